@@ -1,0 +1,40 @@
+"""The command line. It picks the verb before it imports anything heavy."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from spoken2sign.errors import InputError
+
+# Each verb's module has `run(verb, arguments)`, which parses its own options and may return an exit status.
+VERBS = {
+    "translate": ("translate", "sign a text, as a video or a 3D file"),
+    "dictionary": ("dictionary", "build, inspect and review a dictionary of signs"),
+    "estimate": ("estimate", "fit 3D motion to videos or keypoints"),
+    "prior": ("prior", "learn a pose prior from motion files"),
+    "body": ("body", "export the open body as an SMPL-X model file"),
+    "fit": ("experiment", "train a component from a config"),
+    "validate": ("experiment", "score a component on the validation split"),
+    "test": ("experiment", "score a component on the test split"),
+    "predict": ("experiment", "run a component over data, on one device or many"),
+    "sweep": ("sweep", "run a W&B sweep file locally"),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else [str(argument) for argument in arguments]
+    parser = argparse.ArgumentParser(
+        prog="spoken2sign", description="Text in, sign language on a 3D avatar out."
+    )
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
+    for verb, (_, summary) in VERBS.items():
+        verbs.add_parser(verb, help=summary)
+    verb = parser.parse_args(arguments[:1]).verb
+    try:
+        return importlib.import_module(f"spoken2sign.cli.{VERBS[verb][0]}").run(verb, arguments[1:]) or 0
+    except (InputError, OSError) as error:
+        print(f"spoken2sign: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,2 @@
+class InputError(Exception):
+    """Bad input. The message names the file, the cause and the remedy."""
