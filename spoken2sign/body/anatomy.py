@@ -176,7 +176,7 @@ def _left_limb_frames(places: dict[str, Tensor]) -> dict[str, tuple[list[Tensor]
         for number in (1, 2, 3):
             bone = along(f"{finger}{number}", f"{finger}{number + 1}")
             if finger == "thumb":
-                flex, sideways = bending(bone, torch.tensor([0.55, -0.35, -0.75]))
+                flex, sideways = bending(bone, torch.tensor([0.35, -0.65, -0.67]))
                 frames[f"thumb{number}"] = ([flex, -sideways, -bone], none)
             else:
                 flex, sideways = bending(bone, -y)
