@@ -1,0 +1,42 @@
+"""Checkpoints that are written whole and read without running code."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch.plugins.io import TorchCheckpointIO
+
+from spoken2sign.errors import InputError
+from spoken2sign.files import whole_file
+
+
+def read_checkpoint(path: str | Path) -> dict[str, Any]:
+    if not Path(path).is_file():
+        raise InputError(f"There is no checkpoint at {path}. Give a .ckpt file that `spoken2sign fit` wrote.")
+    with Path(path).open("rb") as file:
+        try:
+            checkpoint = torch.load(file, map_location="cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, ValueError, OSError) as error:
+            raise InputError(
+                f"{path} is cut off, is not a checkpoint, or holds objects that could run code. "
+                "Copy it again, or train one with `spoken2sign fit`."
+            ) from error
+    if not isinstance(checkpoint, dict) or "state_dict" not in checkpoint:
+        raise InputError(
+            f"{path} is not a Lightning checkpoint. Give a .ckpt file that `spoken2sign fit` wrote."
+        )
+    return checkpoint
+
+
+class SafeCheckpointIO(TorchCheckpointIO):
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
+    ) -> None:
+        with whole_file(path) as partial, partial.open("wb") as file:
+            torch.save(checkpoint, file)
+
+    def load_checkpoint(
+        self, path: str | Path, map_location: Any = None, weights_only: bool | None = None
+    ) -> dict[str, Any]:
+        return read_checkpoint(path)
