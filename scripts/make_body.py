@@ -3,15 +3,16 @@
 pip install --no-deps anny==0.6.2 && python scripts/make_body.py
 """
 
-from pathlib import Path
-
 import numpy as np
 from body.figure import Figure
 from body.model import model_arrays, vertex_order
+from body.outfit import outfit_arrays
 
-ASSETS = Path(__file__).parents[1] / "spoken2sign/assets/body"
+from spoken2sign.body.model import OPEN_BODY
+from spoken2sign.body.outfit import OPEN_OUTFIT
 
 if __name__ == "__main__":
     figure = Figure()
-    order = vertex_order(figure)
-    np.savez_compressed(ASSETS / "open_body.npz", **model_arrays(figure, order))
+    model = model_arrays(figure, vertex_order(figure))
+    np.savez_compressed(OPEN_BODY, **model)
+    np.savez_compressed(OPEN_OUTFIT, **outfit_arrays(figure, model))

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from spoken2sign.body.layout import JOINTS
+
 from .makehuman import MakeHuman
-from .rig import INDEX, Rig
+from .rig import Rig
 
 HEIGHT = 1.70
 SHOULDER_HEIGHT_AND_DEPTH = (0.085, -0.016)  # SMPL-X's origin lies in the chest
@@ -42,7 +44,12 @@ SHAPES: list[tuple[dict[str, float], str, str, float]] = [
     ({"hands/*-hand-scale-incr": 1}, "left_wrist", "left_middle1", 0.0045),
     ({"hands/*-hand-fingers-length-incr": 1}, "left_middle1", "left_middle3", 0.003),
     ({"neck/measure-neck-height-incr": 1}, "spine3", "head", 0.013),
-    ({f"head/head-scale-{axis}-incr": 1 for axis in ("horiz", "vert", "depth")}, "left_eye", "right_eye", 0.0025),
+    (
+        {f"head/head-scale-{axis}-incr": 1 for axis in ("horiz", "vert", "depth")},
+        "left_eye",
+        "right_eye",
+        0.0025,
+    ),
 ]
 GIRTH = {f"macrodetails/universal-{sex}-young-averagemuscle-maxweight": 0.3 for sex in ("female", "male")}
 FACE_WIDTH = {"head/head-scale-horiz-incr": 0.15, "head/head-scale-vert-decr": 0.1}
@@ -71,12 +78,14 @@ class Figure:
         self.weights = rig.weights
         vertices, joints = rig.rest_pose(sculpt)
         scale = HEIGHT / np.ptp(vertices[source.vertices_of("body"), 1])
-        origin = np.array([0, *(scale * joints[INDEX["left_shoulder"], 1:] - SHOULDER_HEIGHT_AND_DEPTH)])
+        origin = np.array([0, *(scale * joints[JOINTS["left_shoulder"], 1:] - SHOULDER_HEIGHT_AND_DEPTH)])
         self.vertices, self.joints = scale * vertices - origin, scale * joints - origin
 
         def direction(amounts: dict[str, float]) -> np.ndarray:
             """Offsets of the vertices, then of the joints."""
-            return scale * (np.vstack(rig.rest_pose(sculpt + source.morph(amounts))) - np.vstack([vertices, joints]))
+            return scale * (
+                np.vstack(rig.rest_pose(sculpt + source.morph(amounts))) - np.vstack([vertices, joints])
+            )
 
         directions = [SIZE_DEVIATION * np.vstack([self.vertices, self.joints])]
         directions += [self._with_deviation(direction(amounts), *measure) for amounts, *measure in SHAPES]
@@ -85,6 +94,8 @@ class Figure:
         self.joint_directions[..., 10:] = 0
 
     def _with_deviation(self, direction: np.ndarray, first: str, second: str, metres: float) -> np.ndarray:
-        ends = [INDEX[first], INDEX[second]]
-        bone, change = (np.subtract(*points[ends]) for points in (self.joints, direction[len(self.vertices) :]))
+        ends = [JOINTS[first], JOINTS[second]]
+        bone, change = (
+            np.subtract(*points[ends]) for points in (self.joints, direction[len(self.vertices) :])
+        )
         return direction * metres * np.linalg.norm(bone) / (change @ bone)

@@ -2,11 +2,21 @@
 
 import numpy as np
 
+from spoken2sign.body.layout import JOINTS
+
 from .figure import Figure
-from .rig import FINGERS, INDEX, unit
+from .rig import FINGERS, unit
 
 # The signer's left jaw line from the ear down, as (share of the way from eye to chin, depth behind the eye's centre).
-JAW_SIDE = ((0.03, 0.05), (0.23, 0.049), (0.43, 0.046), (0.62, 0.04), (0.77, 0.028), (0.88, 0.013), (0.94, -0.002))
+JAW_SIDE = (
+    (0.03, 0.05),
+    (0.23, 0.049),
+    (0.43, 0.046),
+    (0.62, 0.04),
+    (0.77, 0.028),
+    (0.88, 0.013),
+    (0.94, -0.002),
+)
 # The left brow from the nose outwards, relative to the eye's centre.
 BROW = ((-0.019, 0.0165), (-0.009, 0.0195), (0.002, 0.0215), (0.013, 0.0215), (0.023, 0.0155))
 # For each of the 68 iBUG landmarks, the one on the other side.
@@ -47,14 +57,13 @@ def column(x: float, low: float, high: float) -> np.ndarray:
     return np.stack([np.full_like(heights, x), heights], 1)
 
 
-def eye_opening(figure: Figure, surface: Surface) -> np.ndarray:
+def eye_opening(weights: np.ndarray, surface: Surface, eye: np.ndarray) -> np.ndarray:
     """Rows of (x, lower lid's y, upper lid's y) across the left eye, from the nose outwards."""
-    eye = figure.joints[INDEX["left_eye"]]
-    socket = (np.abs(figure.vertices[surface.triangles] - eye).max(2) < 0.03).all(1)
-    surface, rows = Surface(figure.vertices, surface.triangles[socket]), []
+    socket = (np.abs(surface.vertices[surface.triangles] - eye).max(2) < 0.03).all(1)
+    surface, rows = Surface(surface.vertices, surface.triangles[socket]), []
     for x in eye[0] + np.arange(-0.02, 0.02, 0.0005):
         scan = column(x, eye[1] - 0.01, eye[1] + 0.01)
-        open_at = scan[surface.sample(figure.weights[:, INDEX["left_eye"]], scan) > 0.9, 1]
+        open_at = scan[surface.sample(weights[:, JOINTS["left_eye"]], scan) > 0.9, 1]
         if len(open_at):
             rows.append((x, open_at[0], open_at[-1]))
     return np.array(rows)
@@ -62,15 +71,15 @@ def eye_opening(figure: Figure, surface: Surface) -> np.ndarray:
 
 def face_landmarks(figure: Figure, surface: Surface) -> tuple[np.ndarray, np.ndarray]:
     """Triangles (68,) and barycentric coordinates (68, 3) of the iBUG landmarks."""
-    vertices, eye = figure.vertices, figure.joints[INDEX["left_eye"]]
-    lips, jaw = figure.source.mask("lips"), figure.weights[:, INDEX["jaw"]]
+    vertices, eye = figure.vertices, figure.joints[JOINTS["left_eye"]]
+    lips, jaw = figure.source.mask("lips"), figure.weights[:, JOINTS["jaw"]]
     front: dict[int, tuple] = {22 + k: tuple(eye[:2] + offset) for k, offset in enumerate(BROW)}
 
     tip = nose_tip(figure)[1]
     front |= {27 + k: (0, y) for k, y in enumerate(np.linspace(eye[1] + 0.002, tip, 4))}
     front |= {33: (0, tip - 0.0135), 34: (0.007, tip - 0.012), 35: (0.014, tip - 0.009)}
 
-    opening = eye_opening(figure, surface)
+    opening = eye_opening(figure.weights, surface, eye)
     inner, first, second, outer = opening[np.linspace(0, len(opening) - 1, 4).round().astype(int)]
     front |= {42: (inner[0] - 0.0015, inner[1:].mean()), 45: (outer[0] + 0.001, outer[1:].mean())}
     front |= {43: (first[0], first[2] + 0.0005), 44: (second[0], second[2] + 0.0005)}
@@ -111,7 +120,7 @@ def face_landmarks(figure: Figure, surface: Surface) -> tuple[np.ndarray, np.nda
 
 def nose_tip(figure: Figure) -> np.ndarray:
     skin = figure.source.vertices_of("body")
-    face = figure.vertices[skin[figure.weights[skin, INDEX["head"]] > 0.9]]
+    face = figure.vertices[skin[figure.weights[skin, JOINTS["head"]] > 0.9]]
     return face[np.argmax(face[:, 2] - np.abs(face[:, 0]))]
 
 
@@ -120,7 +129,7 @@ def named_vertices(figure: Figure, kept: np.ndarray) -> dict[str, int]:
     vertices = figure.vertices
 
     def furthest(joint: str, direction: np.ndarray | tuple) -> int:
-        own = kept[figure.weights[kept, INDEX[joint]] > 0.5]
+        own = kept[figure.weights[kept, JOINTS[joint]] > 0.5]
         return own[np.argmax(vertices[own] @ direction)]
 
     def nearest(point: np.ndarray) -> int:
@@ -135,7 +144,10 @@ def named_vertices(figure: Figure, kept: np.ndarray) -> dict[str, int]:
         "LHeel": furthest("left_ankle", (0, -0.7, -1)),
     }
     for finger in FINGERS:
-        bone = figure.joints[INDEX[f"left_{finger}3"]] - figure.joints[INDEX[f"left_{finger}2"]]
+        bone = figure.joints[JOINTS[f"left_{finger}3"]] - figure.joints[JOINTS[f"left_{finger}2"]]
         left[f"l{finger}"] = furthest(f"left_{finger}3", unit(bone))
-    right = {{"l": "r", "L": "R"}[name[0]] + name[1:]: figure.source.mirror[vertex] for name, vertex in left.items()}
+    right = {
+        {"l": "r", "L": "R"}[name[0]] + name[1:]: figure.source.mirror[vertex]
+        for name, vertex in left.items()
+    }
     return {"nose": nearest(nose_tip(figure))} | left | right

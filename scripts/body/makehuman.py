@@ -65,7 +65,9 @@ class MakeHuman:
     def mask(self, name: str) -> np.ndarray:
         """How much each vertex belongs to a painted region such as the lips, from 0 to 1."""
         picture = np.asarray(Image.open(self.folder / f"mpfb2/textures/mpfb_{name}.jpg").convert("L")) / 255
-        columns, rows = np.moveaxis(self._body_uvs * (np.array(picture.shape[::-1]) - 1), -1, 0).round().astype(int)
+        columns, rows = (
+            np.moveaxis(self._body_uvs * (np.array(picture.shape[::-1]) - 1), -1, 0).round().astype(int)
+        )
         mask = np.zeros(len(self.base))
         np.maximum.at(mask, self.quads["body"], picture[::-1][rows, columns])
         return (mask + mask[self.mirror]) / 2

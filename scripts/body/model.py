@@ -3,9 +3,11 @@
 import numpy as np
 from smplx.vertex_ids import vertex_ids
 
+from spoken2sign.body.layout import JOINTS, PARENTS
+
 from .figure import Figure
 from .landmarks import Surface, face_landmarks, named_vertices
-from .rig import JOINTS, MIRROR, PARENTS
+from .rig import MIRROR
 
 PARTS = ("body", "helper-l-eye", "helper-r-eye")
 VERTICES_PER_JOINT = 128

@@ -2,18 +2,15 @@
 
 import numpy as np
 from scipy.spatial.transform import Rotation
-from smplx.joint_names import JOINT_NAMES
+
+from spoken2sign.body.layout import JOINT_NAMES, JOINTS, PARENTS
+from spoken2sign.body.outfit import ramp
+from spoken2sign.motion import MIRRORED_JOINTS
 
 from .makehuman import MakeHuman
 
-JOINTS = [name.removesuffix("_smplhf") for name in JOINT_NAMES[:55]]
-INDEX = {name: index for index, name in enumerate(JOINTS)}
-MIRROR = np.array([INDEX[n.replace("left", "right") if "left" in n else n.replace("right", "left")] for n in JOINTS])
+MIRROR = np.array(MIRRORED_JOINTS)
 FLIP = np.array([-1.0, 1.0, 1.0])
-PARENTS = np.array(
-    [-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19, 15, 15, 15]
-    + [p for wrist, first in ((20, 25), (21, 40)) for j in range(first, first + 15, 3) for p in (wrist, j, j + 1)]
-)
 FINGERS = {"thumb": 1, "index": 2, "middle": 3, "ring": 4, "pinky": 5}
 
 # MakeHuman bends the fingers at the web of the hand. Real knuckles lie this much nearer the wrist.
@@ -49,12 +46,6 @@ BONES = {
 
 def unit(vectors: np.ndarray | tuple[float, ...]) -> np.ndarray:
     return np.asarray(vectors) / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
-def ramp(values: np.ndarray, start: float | np.ndarray, end: float | np.ndarray) -> np.ndarray:
-    """0 at start, 1 at end, and smooth between."""
-    t = np.clip((values - start) / (end - start), 0, 1)
-    return t * t * (3 - 2 * t)
 
 
 class Rig:
@@ -95,7 +86,12 @@ class Rig:
             return (1 - share) * self._marker(figure, first) + share * self._marker(figure, second)
 
         markers = {"head": "head", "jaw": "mouth", "left_eye": "l-eye", "left_shoulder": "l-shoulder"}
-        markers |= {"left_elbow": "l-elbow", "left_wrist": "l-hand", "left_hip": "l-upper-leg", "left_knee": "l-knee"}
+        markers |= {
+            "left_elbow": "l-elbow",
+            "left_wrist": "l-hand",
+            "left_hip": "l-upper-leg",
+            "left_knee": "l-knee",
+        }
         markers |= {"left_ankle": "l-ankle", "left_foot": "l-toe-3-1"}
         places = {joint: self._marker(figure, name) for joint, name in markers.items()}
         places["pelvis"] = blend("pelvis", "spine-3", 0.5)
@@ -105,8 +101,12 @@ class Rig:
         places["neck"] = blend("neck", "spine-1", 0.17)
         places["left_collar"] = blend("l-clavicle", "l-shoulder", 0.13) - [0, 0.045, 0]
         for finger in FINGERS:
-            places |= {f"left_{finger}{k + 1}": point for k, point in enumerate(self._finger(figure, finger)[:3])}
-        return np.array([places[n] if n in places else places[n.replace("right", "left")] * FLIP for n in JOINTS])
+            places |= {
+                f"left_{finger}{k + 1}": point for k, point in enumerate(self._finger(figure, finger)[:3])
+            }
+        return np.array(
+            [places[n] if n in places else places[n.replace("right", "left")] * FLIP for n in JOINT_NAMES]
+        )
 
     def _skin_weights(self, figure: np.ndarray) -> np.ndarray:
         weights, torso = np.zeros((len(figure), len(JOINTS))), np.zeros(len(figure))
@@ -116,8 +116,8 @@ class Rig:
                 torso += column
             else:
                 side = "left" if bone.endswith(".L") else "right"
-                weights[:, INDEX[part if part in INDEX else f"{side}_{part}"]] += column
-        spine = [INDEX[name] for name in ("pelvis", "spine1", "spine2", "spine3")]
+                weights[:, JOINTS[part if part in JOINTS else f"{side}_{part}"]] += column
+        spine = [JOINTS[name] for name in ("pelvis", "spine1", "spine2", "spine3")]
         heights = self._joints(figure)[spine, 1] + 0.04
         for joint, hat in zip(spine, np.eye(4), strict=True):
             weights[:, joint] = torso * np.interp(figure[:, 1], heights, hat)
@@ -131,7 +131,7 @@ class Rig:
     def _move_knuckle_weights(self, figure: np.ndarray, weights: np.ndarray) -> None:
         """Let each finger take over the skin up to its real knuckle."""
         chains = np.array([self._finger(figure, finger) for finger in FINGER_SPLAY])
-        firsts = [INDEX[f"left_{finger}1"] for finger in FINGER_SPLAY]
+        firsts = [JOINTS[f"left_{finger}1"] for finger in FINGER_SPLAY]
         offsets = figure[:, None] - chains[:, 0]
         along = np.einsum("vfa,fa->vf", offsets, unit(chains[:, 1] - chains[:, 0]))
         sideways = offsets @ unit(chains[0, 0] - chains[3, 0])
@@ -139,16 +139,22 @@ class Rig:
         # Beyond the web the fingers are apart, and the original weights say best which is which.
         nearness = 0.1 * nearness / nearness.sum(1, keepdims=True) + weights[:, firsts] ** 2 * 4
         shares = nearness / nearness.sum(1, keepdims=True) * ramp(along, -0.011, 0.013)
-        pool = weights[:, firsts].sum(1) + weights[:, INDEX["left_wrist"]]
+        pool = weights[:, firsts].sum(1) + weights[:, JOINTS["left_wrist"]]
         weights[:, firsts] = pool[:, None] * shares
-        weights[:, INDEX["left_wrist"]] = pool * (1 - shares.sum(1))
+        weights[:, JOINTS["left_wrist"]] = pool * (1 - shares.sum(1))
 
     def _rest_rotations(self, figure: np.ndarray) -> np.ndarray:
         """World rotations from MakeHuman's pose to the rest pose, (55, 3, 3)."""
-        left = {n.removeprefix("left_"): p for n, p in zip(JOINTS, self._joints(figure), strict=True) if "left" in n}
+        left = {
+            n.removeprefix("left_"): p
+            for n, p in zip(JOINT_NAMES, self._joints(figure), strict=True)
+            if "left" in n
+        }
 
         def aim(bone: np.ndarray, goal: tuple, side: np.ndarray, side_goal: np.ndarray | tuple) -> Rotation:
-            return Rotation.align_vectors(unit(np.array([goal, side_goal])), unit(np.array([bone, side])), [np.inf, 1])[0]
+            return Rotation.align_vectors(
+                unit(np.array([goal, side_goal])), unit(np.array([bone, side])), [np.inf, 1]
+            )[0]
 
         def swing(parent: Rotation, bone: np.ndarray, goal: tuple) -> Rotation:
             return Rotation.align_vectors([unit(goal)], [unit(parent.apply(bone))])[0] * parent
@@ -170,8 +176,8 @@ class Rig:
                 turns[f"{finger}{k + 1}"] = turn
         rotations = np.tile(np.eye(3), (len(JOINTS), 1, 1))
         for name, turn in turns.items():
-            rotations[INDEX[f"left_{name}"]] = turn.as_matrix()
-            rotations[INDEX[f"right_{name}"]] = turn.as_matrix() * np.outer(FLIP, FLIP)
+            rotations[JOINTS[f"left_{name}"]] = turn.as_matrix()
+            rotations[JOINTS[f"right_{name}"]] = turn.as_matrix() * np.outer(FLIP, FLIP)
         return rotations
 
 

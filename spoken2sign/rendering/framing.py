@@ -1,0 +1,67 @@
+"""Places the camera."""
+
+import math
+from dataclasses import replace
+
+import roma
+import torch
+
+from spoken2sign.body.layout import JOINTS
+from spoken2sign.body.model import Body
+from spoken2sign.camera import Camera
+from spoken2sign.motion import Motion
+from spoken2sign.rendering.look import Look
+
+DISTANCE = 2.4  # metres, about as far as a person one signs to
+CHUNK_FRAMES = 1024
+CAPTION_SHARE = 0.1  # of the height, at the bottom, kept free of signing hands
+# Room round each joint in metres: for the head and hair, a sleeve, and a fingertip beyond its last joint.
+HEAD_ROOM, ARM_ROOM, FINGER_ROOM = 0.215, 0.07, 0.045
+HALF_WIDTH = 0.33  # at the least, so that the avatar's size seldom changes from one video to the next
+
+
+def turned(motion: Motion, degrees: float) -> Motion:
+    """The motion as a camera sees it that has walked round the pelvis towards the signer's left."""
+    if degrees == 0:
+        return motion
+    turn = motion.transl.new_tensor([0, -math.radians(degrees), 0]).expand(len(motion), 3)
+    rotvecs = motion.pose_rotvecs.clone()
+    rotvecs[:, 0] = roma.rotvec_composition([turn, rotvecs[:, 0]])
+    return replace(motion, pose_rotvecs=rotvecs, transl=motion.transl @ roma.rotvec_to_rotmat(turn[0]).T)
+
+
+def frame_signer(motion: Motion, body: Body, look: Look) -> tuple[Motion, Camera]:
+    """The motion turned to the view, and one still camera that holds the upper body and every raised hand."""
+    motion = turned(motion, look.view)
+    starts = range(0, len(motion), CHUNK_FRAMES)
+    joints = torch.cat([body.joints(motion[start : start + CHUNK_FRAMES]) for start in starts])
+    pelvis = joints[:, JOINTS["pelvis"]]
+    centre = pelvis.mean(0)
+    balls = [(pelvis, 0.0), (joints[:, JOINTS["head"]], HEAD_ROOM)]
+    for side in ("left", "right"):
+        hand = joints[:, JOINTS[f"{side}_index1"] : JOINTS[f"{side}_thumb3"] + 1]
+        wrist = joints[:, JOINTS[f"{side}_wrist"]]
+        # A hand that hangs at the side may leave by the bottom edge.
+        in_use = (wrist[:, 1] > pelvis[:, 1]) | ((wrist - pelvis)[:, ::2].norm(dim=1) > 0.4)
+        balls += [(hand[in_use].flatten(0, 1), FINGER_ROOM), (joints[:, JOINTS[f"{side}_elbow"]], ARM_ROOM)]
+    points = torch.cat([points for points, _ in balls])
+    radii = torch.cat([torch.full((len(points), 1), radius) for points, radius in balls])
+
+    # Perspective depends on where the camera stands, and that on what it must hold; a few rounds settle both.
+    width, height = look.size
+    caption_share = CAPTION_SHARE if look.captions else 0.0
+    depths = (DISTANCE + centre[2] - points[:, 2:]).clamp(min=0.3) / DISTANCE
+    aim = centre[:2].clone()
+    for _ in range(6):
+        low = ((points[:, :2] - radii - aim) / depths).amin(0)
+        high = ((points[:, :2] + radii - aim) / depths).amax(0)
+        low[0] = min(low[0], centre[0] - aim[0] - HALF_WIDTH)
+        high[0] = max(high[0], centre[0] - aim[0] + HALF_WIDTH)
+        if abs(math.sin(math.radians(look.view))) < 0.2:  # from the front, keep the signer in the middle
+            high[0] = max(high[0], -low[0])
+            low[0] = -high[0]
+        px_per_metre = min(width / (high[0] - low[0]), height * (1 - caption_share) / (high[1] - low[1]))
+        spare = height * (1 - caption_share) / px_per_metre - (high[1] - low[1])
+        aim += torch.stack([(low[0] + high[0]) / 2, high[1] + spare / 4 - height / 2 / px_per_metre])
+    position = (float(aim[0]), float(aim[1]), float(centre[2]) + DISTANCE)
+    return motion, Camera(position, float(px_per_metre) * DISTANCE, look.size)
