@@ -1,0 +1,93 @@
+"""Puts a hand where each pose says: touching its place, clear of the skin, with a comfortable arm.
+
+Both hands are worked out as left ones, so the right hand's directions and targets are mirrored first.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spoken2sign.body.model import Body
+from spoken2sign.errors import InputError
+from spoken2sign.notation.arm import arm_of
+from spoken2sign.notation.geometry import MIRROR, Points, Rotmats, axis_and_angle, clearance, frame
+from spoken2sign.notation.hand import ALONG, PALMWARD, Hand, shaped_hand
+from spoken2sign.notation.places import Place, find_place
+from spoken2sign.notation.sign import Pose
+
+MAX_OVERREACH = 0.02  # metres
+MAX_YIELD = np.radians(50)  # how far the hand may turn from what is written, to spare the wrist
+_FROM_TEMPLATE = frame(ALONG, PALMWARD).T
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    pose: Pose
+    hand: Hand
+    wrist: Points
+    rotmat: Rotmats
+    swivel: float
+    pronation: float
+    arc: Points
+
+    def placed(self, points: Points) -> Points:
+        return self.wrist + points @ self.rotmat.T
+
+
+def keyframes(
+    poses: tuple[Pose, ...], body: Body, flip: Points, left: list[Keyframe], paired: bool
+) -> list[Keyframe]:
+    """`left` holds the left hand at each pose, to be touched. A `paired` hand meets its mirror image."""
+    keys: list[Keyframe] = []
+    for number, pose in enumerate(poses):
+        hand = shaped_hand(pose.shape, body)
+        if pose.place is None:
+            # The pivot is taken from the shape before, so that a change of shape moves only the fingers.
+            pivot = keys[-1].hand.centre(pose.part)
+            place = Place(keys[-1].placed(pivot), np.zeros(3), np.zeros((0, 4)))
+        else:
+            pivot = hand.centre(pose.part)
+            place = _on_hand(left[number], pose.place) if pose.on_left_hand else find_place(pose.place, body)
+        keys.append(_keyframe(pose, hand, pivot, place, body, flip, paired))
+    return keys
+
+
+def _on_hand(key: Keyframe, part: str) -> Place:
+    sphere, facing = key.hand.parts[part]
+    spheres = np.column_stack([key.placed(key.hand.spheres[:, :3]) * MIRROR, key.hand.spheres[:, 3]])
+    return Place(key.placed(sphere[:3]) * MIRROR, key.rotmat @ facing * MIRROR, spheres)
+
+
+def _keyframe(
+    pose: Pose, hand: Hand, pivot: Points, place: Place, body: Body, flip: Points, paired: bool
+) -> Keyframe:
+    arm, facing = arm_of(body), place.facing if pose.side is None else pose.side * flip
+    target = place.point + pose.move * flip
+    if not pose.on_left_hand:
+        target = target + facing * hand.parts[pose.part][0][3]
+
+    def wrist_for(rotmat: Rotmats) -> Points:
+        spheres = np.column_stack([target + (hand.spheres[:, :3] - pivot) @ rotmat.T, hand.spheres[:, 3]])
+        wrist = target - rotmat @ pivot
+        if len(place.obstacles):
+            wrist += facing * clearance(spheres, place.obstacles, facing)
+        elif paired:
+            wrist[0] += max(0, (spheres[:, 3] - spheres[:, 0]).max())
+        return wrist
+
+    written = rotmat = frame(pose.fingers * flip, pose.palm * flip) @ _FROM_TEMPLATE
+    wrist = wrist_for(rotmat)
+    # A hand that yields moves the wrist, which changes what is comfortable.
+    for _ in range(3):
+        swivel, pronation, easier = arm.settle(wrist, written)
+        if np.abs(easier - rotmat).max() < 0.02:
+            break
+        rotmat = easier if rotmat is written else frame(*(easier + rotmat).T[:2])
+        wrist = wrist_for(rotmat)
+    if (beyond := arm.overreach(wrist)) > MAX_OVERREACH:
+        raise InputError(
+            f"{pose.where}: this is {beyond * 100:.0f} cm beyond the arm's reach. Shorten `move`."
+        )
+    if abs(axis_and_angle(rotmat @ written.T)[1]) > MAX_YIELD:
+        raise InputError(f"{pose.where}: a wrist cannot turn that way here. Change `palm` or `fingers`.")
+    return Keyframe(pose, hand, wrist, rotmat, swivel, pronation, pose.arc * flip)
