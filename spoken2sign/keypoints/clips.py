@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints import readers
+from spoken2sign.keypoints.cache import file_digest
 from spoken2sign.keypoints.estimators import Job, cache_file, load_estimator, read_cached, run_jobs
 from spoken2sign.keypoints.footage import (
     DEFAULT_FPS,
@@ -32,8 +33,8 @@ Kind = Literal["video", "frames", "openpose", "mmpose", "pose", "array"]
 
 ARCHIVE_SUFFIXES = {".npz", ".pkl", ".pickle", ".gz"}
 FILE_KINDS: dict[str, Kind] = {".json": "mmpose", ".pose": "pose", ".npy": "array"}
-FILE_KINDS |= {suffix: "video" for suffix in VIDEO_SUFFIXES}
-KINDS_IN_WORDS = "videos, folders of frames, .pose files, OpenPose folders, mmpose's JSON, or .npy, .npz or pickled keypoints"
+FILE_KINDS |= dict.fromkeys(VIDEO_SUFFIXES, "video")
+KINDS_IN_WORDS = "videos, folders of frames, .pose files, OpenPose folders, mmpose's JSON or keypoint arrays"
 _READERS = {"openpose": readers.read_openpose, "mmpose": readers.read_mmpose, "pose": readers.read_pose}
 
 
@@ -90,7 +91,8 @@ class Clip:
         keypoints = whole[self.frames(whole.fps)]
         if not len(keypoints):
             raise InputError(
-                f"{self} lasts {len(whole) / whole.fps:.2f} seconds, so it has no frame between the start and the end. Give both in seconds."
+                f"{self} lasts {len(whole) / whole.fps:.2f} seconds, so it has no frame between the "
+                "start and the end. Give both in seconds."
             )
         if not shoulder_width(keypoints.xy, keypoints.confidence):
             raise InputError(f"No signer was found in {self}. The head and both shoulders must be in view.")
@@ -141,17 +143,6 @@ class Clip:
         return _READERS[self.kind](self.path, self.size, self.fps)
 
 
-def file_digest(path: Path) -> str:
-    status = path.stat()
-    return _file_digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=64)  # many signs may be cut from one long video
-def _file_digest(path: Path, *_stamp: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-
 def parse_size(text: str) -> tuple[int, int]:
     """From `WIDTHxHEIGHT`, as `--size` takes it."""
     if not (found := re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)):
@@ -163,52 +154,55 @@ def find_clips(
     paths: str | Path | Iterable[str | Path], size: tuple[int, int] | None = None, fps: float | None = None
 ) -> list[Clip]:
     """The clips at `paths` and in the folders below. One that is damaged fails later, in `keypoints`."""
-    if size and not all(0 < side <= MAX_SIDE for side in size):
-        raise InputError(
-            f"The size {size[0]}x{size[1]} is out of range. Each side runs from 1 to {MAX_SIDE}."
-        )
-    if fps is not None and not 1 <= fps <= 1000:
-        raise InputError(f"The frame rate {fps} is out of range. It runs from 1 to 1000.")
     clips = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         if not path.exists():
             raise InputError(f"There is nothing at {path}. Give {KINDS_IN_WORDS}.")
-        if not (found := clips_under(path)):
+        if not (found := clips_under(path, size, fps)):
             raise InputError(f"There is no clip in {path}. Give {KINDS_IN_WORDS}.")
         clips += found
-    once = {(clip.path.absolute(), clip.entry): clip for clip in clips}
-    return [
-        replace(clip, size=size and (size[0], size[1]), fps=fps) for clip in _named_apart(list(once.values()))
-    ]
+    return _named_apart(list({(clip.path.absolute(), clip.entry): clip for clip in clips}.values()))
 
 
-def clips_under(path: Path) -> list[Clip]:
+def clips_under(path: Path, size: tuple[int, int] | None = None, fps: float | None = None) -> list[Clip]:
     """Named by their place below `path`, and not yet made unique."""
-    if not path.is_dir():
-        return _file_clips(path, PurePosixPath(), asked_for=True)
-    return list(_folder_clips(path, PurePosixPath(), frozenset()))
+    if size and not all(0 < side <= MAX_SIDE for side in size):
+        raise InputError(f"The size {size[0]}x{size[1]} is out of range. A side runs from 1 to {MAX_SIDE}.")
+    if fps is not None and not 1 <= fps <= 1000:
+        raise InputError(f"The frame rate {fps} is out of range. It runs from 1 to 1000.")
+    if path.is_dir():
+        clips = [clip for folder, files in walk(path) for clip in _folder_clips(folder, files, path)]
+        # Pictures beside other clips are thumbnails, not frames.
+        parents = {clip.path.parent for clip in clips}
+        clips = [clip for clip in clips if clip.kind != "frames" or clip.path not in parents]
+    else:
+        clips = _file_clips(path, PurePosixPath(), asked_for=True)
+    return [replace(clip, size=size and (size[0], size[1]), fps=fps) for clip in clips]
 
 
-def _folder_clips(folder: Path, place: PurePosixPath, above: frozenset[Path]) -> Iterator[Clip]:
+def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder with its files, in order, without what operating systems leave there."""
     if folder.resolve() in above:  # a link to a folder further up
         return
     children = sorted(
         child for child in folder.iterdir() if child.name[0] != "." and child.name != "__MACOSX"
     )
+    folders = dict.fromkeys(child for child in children if child.is_dir())
+    yield folder, [child for child in children if child not in folders]
+    for child in folders:
+        yield from walk(child, above | {folder.resolve()})
+
+
+def _folder_clips(folder: Path, files: list[Path], root: Path) -> Iterator[Clip]:
+    place = PurePosixPath(folder.relative_to(root).as_posix())
     own_name = str(place) if place.parts else folder.resolve().name
-    if any(child.name.lower().endswith("_keypoints.json") for child in children):
+    if any(file.name.lower().endswith("_keypoints.json") for file in files):
         yield Clip(own_name, folder, "openpose")
-        children = [child for child in children if child.suffix.lower() != ".json"]
-    found = []
-    for child in children:
-        if child.is_dir():
-            found += _folder_clips(child, place / child.name, above | {folder.resolve()})
-        else:
-            found += _file_clips(child, place, asked_for=False)
-    # Pictures beside other clips are thumbnails, not frames.
-    if not found and sum(child.suffix.lower() in PICTURE_SUFFIXES for child in children) > 1:
+        files = [file for file in files if file.suffix.lower() != ".json"]
+    elif sum(file.suffix.lower() in PICTURE_SUFFIXES for file in files) > 1:
         yield Clip(own_name, folder, "frames")
-    yield from found
+    for file in files:
+        yield from _file_clips(file, place, asked_for=False)
 
 
 def _file_clips(path: Path, place: PurePosixPath, asked_for: bool) -> list[Clip]:
@@ -239,7 +233,7 @@ def _file_clips(path: Path, place: PurePosixPath, asked_for: bool) -> list[Clip]
         return [Clip(name, path, "array", entry="")]
     if entries in (["arr_0"], ["keypoints"]):
         return [Clip(name, path, "array", entries[0])]
-    return [Clip(f"{place}/{entry}", path, "array", entry) for entry in entries]
+    return [Clip(f"{place}/{entry}".removeprefix("./"), path, "array", entry) for entry in entries]
 
 
 def _mentions_keypoints(path: Path) -> bool:

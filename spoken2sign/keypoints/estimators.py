@@ -4,7 +4,6 @@ A worker is this module run as a program, not a `multiprocessing` child. So it i
 script nor torch, its libraries' logs stay off the terminal, and a crash costs one clip.
 """
 
-import importlib
 import json
 import os
 import subprocess
@@ -14,23 +13,24 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import platformdirs
 
 from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz, whole_file
+from spoken2sign.keypoints import holistic
+from spoken2sign.keypoints.cache import cache_folder
 from spoken2sign.keypoints.footage import Footage
+from spoken2sign.keypoints.mmpose import Mmpose
 from spoken2sign.keypoints.record import Keypoints
-
-ESTIMATORS = {"mediapipe": "holistic", "mmpose": "mmpose"}
 
 
 class Estimator(Protocol):
-    """What an estimator's module holds."""
+    """A module or an object that finds keypoints in pictures."""
 
     def settings(self) -> str:
         """Names the cache's folder, so it changes whenever `detect` would give another result."""
@@ -49,14 +49,15 @@ class Job(NamedTuple):
     cache_file: Path
 
 
+@cache
 def load_estimator(name: str) -> Estimator:
-    if name not in ESTIMATORS:
-        raise InputError(f"There is no keypoint estimator {name!r}. Choose {' or '.join(ESTIMATORS)}.")
-    return cast(Estimator, importlib.import_module(f"spoken2sign.keypoints.{ESTIMATORS[name]}"))
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SPOKEN2SIGN_CACHE") or platformdirs.user_cache_dir("spoken2sign")).absolute()
+    """`mediapipe`, `mmpose`, or `mmpose:FILE` with the model's weights or description."""
+    if name == "mediapipe":
+        return holistic
+    library, _, model = name.partition(":")
+    if library != "mmpose":
+        raise InputError(f"There is no keypoint estimator {name!r}. Choose mediapipe or mmpose.")
+    return Mmpose(model)
 
 
 def cache_file(estimator: str, content: str) -> Path:
@@ -77,15 +78,13 @@ class _Worker:
     """A process that analyses one clip at a time. It starts when needed, and again after a crash."""
 
     def __init__(self, estimator: str, device: str) -> None:
-        self.command = [sys.executable, "-m", __name__, estimator, device]
+        self.command = [sys.executable, "-P", "-m", __name__, estimator, device]
         self.process: subprocess.Popen[str] | None = None
         self.log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
 
     def run(self, job: Job) -> InputError | None:
-        pipe, environment = (
-            subprocess.PIPE,
-            os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        )
+        pipe = subprocess.PIPE
+        environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         self.process = self.process or subprocess.Popen(
             self.command, stdin=pipe, stdout=pipe, stderr=self.log, text=True, env=environment
         )

@@ -16,7 +16,8 @@ from spoken2sign.errors import InputError
 
 Picture = UInt8[np.ndarray, "height width 3"]
 
-VIDEO_SUFFIXES = set(".mp4 .m4v .mov .webm .mkv .avi .mpg .mpeg .mts .m2ts .wmv .flv .ogv .3gp .gif".split())
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mpeg"}
+VIDEO_SUFFIXES |= {".mts", ".m2ts", ".wmv", ".flv", ".ogv", ".3gp", ".gif"}
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".webp"}
 DEFAULT_FPS = 25.0
 MAX_FPS = 61  # slow-motion video is thinned to this

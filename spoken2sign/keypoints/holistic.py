@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from spoken2sign.errors import InputError
-from spoken2sign.keypoints.footage import Footage, Picture
+from spoken2sign.keypoints.faces import View, find_views, most_active
+from spoken2sign.keypoints.footage import Footage
 from spoken2sign.keypoints.holistic_cleanup import FACE_68, to_keypoints
 
 __all__ = ["detect", "devices", "settings", "to_keypoints"]
@@ -80,25 +81,32 @@ def _frame_arrays(found: Any) -> dict[str, Any]:
     }
 
 
-def _track(pictures: Iterable[Picture]) -> dict[str, np.ndarray]:
+def _track(footage: Footage, view: View, every: int = 1) -> dict[str, np.ndarray]:
     graph = _graph()
     # A blank picture ends the last clip's tracking, far faster than loading the models again.
     if graph.process(np.zeros((64, 64, 3), np.uint8)).pose_landmarks:
         graph.reset()
-    frames, brightest = [], np.uint8(0)
-    for number, picture in enumerate(pictures):
-        frames.append(
-            {name: np.float32(value) for name, value in _frame_arrays(graph.process(picture)).items()}
-        )
+    frames, brightest = [], np.zeros((), np.uint8)
+    for number, picture in enumerate(footage.pictures(every)):
+        found = _frame_arrays(graph.process(view.of(picture)))
+        frames.append({name: np.asarray(value, np.float32) for name, value in found.items()})
         if number % 10 == 0:
             brightest = np.maximum(brightest, picture)
     arrays = {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
+    corner, far_corner = view.crop / picture.shape[1::-1]
+    for name in ("pose", "face", "hands"):  # from shares of the crop to shares of the picture
+        arrays[name] *= (far_corner - corner)[[0, 1, 0]]
+        arrays[name][..., :2] += corner
     # Black bars are no part of the picture, and these two show where they are.
-    return arrays | {"row_light": brightest.mean((1, 2)), "column_light": brightest.mean((0, 2))}
+    light = {"row_light": brightest.mean((1, 2)), "column_light": brightest.mean((0, 2))}
+    return arrays | light | {"fps": np.array(footage.fps / every)}
 
 
 def detect(footage: Footage, device: str = "cpu") -> dict[str, np.ndarray]:
-    return _track(footage.pictures()) | {"fps": np.array(footage.fps)}
+    """Of the person who signs most."""
+    views = find_views(footage)
+    signer = most_active(views, footage, lambda view, every: to_keypoints(_track(footage, view, every)))
+    return _track(footage, signer)
 
 
 def settings() -> str:

@@ -1,4 +1,4 @@
-"""From Holistic's landmarks to `Keypoints`, mending its habits: it finds one hand twice, or takes it for the other."""
+"""From Holistic's landmarks to `Keypoints`, mending a hand that it found twice or took for the other."""
 
 import numpy as np
 from jaxtyping import Float

@@ -24,7 +24,7 @@ def shoulder_width(
 def signing_activity(
     xy: Float[np.ndarray, "frames 133 2"], confidence: Float[np.ndarray, "frames 133"], fps: float
 ) -> float:
-    """About how many shoulder widths the hands travel. A raised, still hand and mere presence count a little."""
+    """About how many shoulder widths the hands travel. A still, raised hand and presence count a little."""
     if not (width := shoulder_width(xy, confidence)):
         return 0.0
     present = (confidence[:, SHOULDERS] > 0).all(1)

@@ -117,7 +117,8 @@ def array_to_keypoints(
     if width < 1 and (centre > 0.05).all() and (centre < 1).all():
         if size is None:
             raise InputError(
-                f"{name} has coordinates from 0 to 1, so its proportions are unknown. Give the picture's size, such as --size 1280x720."
+                f"{name} has coordinates from 0 to 1, so its proportions are unknown. "
+                "Give the picture's size, such as --size 1280x720."
             )
         xy = xy * np.float32(size)
     elif width < 8 or (centre <= 0).any():  # centred on the signer, as pose-format normalises
@@ -141,7 +142,8 @@ def _confidence(array: np.ndarray, seen: np.ndarray, name: object) -> np.ndarray
         return seen.astype(np.float32)
     if ((scores < -0.02) & (scores != -1)).sum() > 0.1 * seen.sum():
         raise InputError(
-            f"The third value of the points in {name} is often negative, so it is no confidence. Save x and y alone, or x, y and confidence."
+            f"The third value of the points in {name} is often negative, so it is no confidence. "
+            "Save x and y alone, or x, y and confidence."
         )
     # Some estimators score up to 10 or 100.
     usual = float(np.percentile(scores[seen], 90))
@@ -179,7 +181,7 @@ def read_openpose(folder: Path, size: Size | None, fps: float | None) -> Keypoin
         number = int(digits[1]) if digits and digits[1] else count
         if number in frames:
             raise InputError(
-                f"{folder} holds frame {number} twice. Keep each clip's OpenPose files in a folder of its own."
+                f"{folder} holds frame {number} twice. Give each clip's OpenPose files their own folder."
             )
         with _reading(path, "OpenPose's JSON"):
             frames[number] = [
@@ -231,7 +233,7 @@ def _numbered_frames(
 
 
 def read_pose(path: Path, size: Size | None, fps: float | None) -> Keypoints:
-    """A `pose-format` file of MediaPipe Holistic, OpenPose or COCO-WholeBody points. Its own size and rate win."""
+    """A `pose-format` file of Holistic, OpenPose or COCO-WholeBody points. Its own size and rate win."""
     from pose_format import Pose
 
     with _reading(path, "a .pose file of Holistic, OpenPose or COCO-WholeBody points"):
