@@ -1,58 +1,95 @@
-"""A long-sleeved shirt, trousers and shoes, tailored from MakeHuman's body suit."""
+"""A long-sleeved jumper, trousers and shoes.
+
+The jumper is cut from the skin, and takes the place of what it covers, so nothing can poke through it.
+"""
 
 import numpy as np
 
 from spoken2sign.body.layout import JOINTS
-from spoken2sign.body.outfit import SHIRT, TROUSERS, ramp
+from spoken2sign.body.outfit import SHIRT, TROUSERS, covered_by_shirt, ramp
 
-from .mesh import PLACE, Mesh
+from .mesh import Mesh
 
-CUFF = 0.024  # metres from the wrist
 HEM = 0.085  # metres below the pelvis
+COLLAR_WIDTH, CUFF_WIDTH = 0.014, 0.035
+OVERLAP = 0.012  # metres of skin that are kept under the cuffs and the collar
 
 
-def covered_by_shirt(points: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """Roughly the metres to the nearest cuff or to the neckline; negative on bare skin."""
-    x, y, z = (points - joints[JOINTS["neck"]]).T
-    below_neckline = 0.016 - 0.52 * z + 3.0 * x**2 * ramp(z, -0.03, 0.05) - y
-    from_cuff = joints[JOINTS["left_wrist"], 0] - CUFF - np.abs(x)
-    return np.minimum(np.maximum(below_neckline, np.minimum(np.abs(x) - 0.09, 0.04 - y)), from_cuff)
-
-
-def draped(suit: Mesh, rounds: int, ease: np.ndarray | float) -> Mesh:
-    """Cloth spans hollows and rests on what stands out: smooth, push back out, and repeat."""
-    cloth, averager = Mesh(suit.table.copy(), suit.faces), suit.averager()
+def smooth(mesh: Mesh, amount: np.ndarray, rounds: int) -> None:
+    averager = mesh.averager()
     for _ in range(rounds):
-        normals = cloth.normals()
-        cloth.table[:, PLACE] += (
-            normals * np.maximum(((averager @ cloth.points - cloth.points) * normals).sum(1), 0)[:, None] / 2
-        )
-    cloth.table += (averager @ cloth.table - cloth.table) / 2
-    cloth.table[:, PLACE] += np.reshape(ease, (-1, 1)) * cloth.normals()
+        mesh.table += 0.5 * amount[:, None] * (averager @ mesh.table - mesh.table)
+
+
+def drape(mesh: Mesh, amount: np.ndarray | float, rounds: int) -> None:
+    """Cloth spans hollows and rests on what stands out."""
+    averager = mesh.averager()
+    for _ in range(rounds):
+        hollow = ((averager @ mesh.points - mesh.points) * mesh.normals()).sum(1)
+        mesh.inflate(0.5 * amount * np.maximum(hollow, 0))
+
+
+def span_chest(cloth: Mesh) -> None:
+    """Lays the front on a smooth sheet, whose distance from the spine is a polynomial of height and bearing."""
+    x, y, z = cloth.points.T
+    radius, bearing = np.hypot(x, z + 0.04), np.arctan2(x, z + 0.04)
+    front = (
+        ramp(np.abs(bearing), 1.35, 0.95) * ramp(radius, 0.2, 0.18) * ramp(y, 0.07, 0) * ramp(y, -0.3, -0.2)
+    )
+    terms = np.polynomial.polynomial.polyvander2d(bearing**2, 10 * y, (2, 4))
+    # Weighted by area, so that the finely meshed details count for little.
+    spacing = np.bincount(
+        cloth.edges()[:, 0], np.linalg.norm(np.diff(cloth.points[cloth.edges()], axis=1), axis=2)[:, 0]
+    )
+    weights = np.sqrt(front) * spacing
+    spanned = terms @ np.linalg.lstsq(terms * weights[:, None], radius * weights, rcond=None)[0] + 0.002
+    x += front * (spanned - radius) * np.sin(bearing)
+    z += front * (spanned - radius) * np.cos(bearing)
+
+
+def jumper(skin: Mesh, joints: np.ndarray) -> Mesh:
+    hem = joints[JOINTS["pelvis"], 1] - HEM
+    near = np.minimum(covered_by_shirt(skin.points, joints), skin.points[:, 1] - hem) > -0.02
+    cloth = skin.only(skin.faces[near[skin.faces].any(1)])
+    x, y, z = cloth.points.T.copy()
+    covered = covered_by_shirt(cloth.points, joints)
+    loose, trunk = ramp(covered, 0.015, 0.06), ramp(np.abs(x), 0.2, 0.15)
+    smooth(cloth, trunk * ramp(z, 0, 0.04) * ramp(y, 0.05, 0) * ramp(y, hem, hem + 0.04), 12)
+    drape(cloth, loose, 40)
+    span_chest(cloth)
+    smooth(cloth, loose, 4)
+    # It hangs straighter than the waist, but lies close in front, where hands touch it.
+    waist = trunk * np.interp(y, [hem, hem + 0.16, -0.03], [0.002, 0.014, 0]) * np.abs(cloth.normals()[:, 0])
+    cloth.inflate(
+        waist
+        + loose * np.interp(np.abs(x), [0.2, 0.3, 0.55], [0, 0.005, 0.006])
+        + 0.008 * ramp(y, hem + 0.12, hem)
+    )
+    cloth.paint(SHIRT, gloss=0)
+
+    knit = cloth.slab(
+        lambda points: np.minimum(covered_by_shirt(points, joints) - 0.004, points[:, 1] - hem), 0.002
+    )
+    cloth.paint(0.75 * SHIRT)
+    cloth = cloth.only(cloth.faces[(covered < 2 * CUFF_WIDTH)[cloth.faces].any(1)]).subdivided()
+
+    def on_ribbing(points: np.ndarray) -> np.ndarray:
+        metres = covered_by_shirt(points, joints)
+        return np.minimum(metres, np.where(np.abs(points[:, 0]) < 0.3, COLLAR_WIDTH, CUFF_WIDTH) - metres)
+
+    return Mesh.join(knit, cloth.slab(on_ribbing, 0.0042))
+
+
+def trousers(suit: Mesh, joints: np.ndarray) -> Mesh:
+    cloth = suit.cut(joints[JOINTS["pelvis"], 1] - HEM + 0.02 - suit.points[:, 1])
+    drape(cloth, 1, 30)
+    cloth.inflate(-0.006 * ramp(cloth.points[:, 1] - joints[JOINTS["pelvis"], 1], -HEM - 0.04, -HEM))
+    cloth.paint(TROUSERS, gloss=0)
+    cloth.paint(TROUSERS / 3, ramp(cloth.points[:, 1] - joints[JOINTS["left_ankle"], 1], 0.03, 0.01))
     return cloth
 
 
-def clothes(suit: Mesh, joints: np.ndarray) -> Mesh:
-    x, y, z = suit.points.T
-    hem = joints[JOINTS["pelvis"], 1] - HEM
-    chest = ramp(np.abs(x), 0.17, 0.12) * ramp(np.abs(y + 0.04), 0.13, 0.05) * ramp(z, 0, 0.04)
-    averager = suit.averager()
-    for _ in range(12):
-        suit.table += 0.5 * chest[:, None] * (averager @ suit.table - suit.table)
-    sleeve = ramp(np.abs(x), 0.2, 0.35) * ramp(np.abs(x), 0.66, 0.6)
-    cloth = draped(suit, 30, 0.0015 + 0.004 * sleeve + 0.003 * chest)
-
-    trousers = cloth.cut(hem + 0.02 - cloth.points[:, 1])
-    trousers.paint(TROUSERS, gloss=0)
-    trousers.paint(TROUSERS / 3, ramp(trousers.points[:, 1] - joints[JOINTS["left_ankle"], 1], 0.03, 0.01))
-
-    cloth.table[:, PLACE] += (
-        0.005 * ramp(cloth.points[:, 1], hem + 0.2, hem + 0.04)[:, None] * cloth.normals()
-    )
-    shirt = cloth.cut(cloth.points[:, 1] - hem + 0.05).subdivided()
-    shirt = shirt.cut(np.minimum(covered_by_shirt(shirt.points, joints), shirt.points[:, 1] - hem))
-    shirt.paint(SHIRT, gloss=0)
-    band = shirt.cut(0.016 - covered_by_shirt(shirt.points, joints))
-    band.table[:, PLACE] += 0.0018 * band.normals()
-    band.paint(0.72 * SHIRT)
-    return Mesh.join(trousers, shirt, shirt.rim(0.006), band, band.rim(0.008))
+def dressed(skin: Mesh, suit: Mesh, joints: np.ndarray) -> Mesh:
+    """`suit` is MakeHuman's tight body suit."""
+    bare = skin.cut(OVERLAP - covered_by_shirt(skin.points, joints))
+    return Mesh.join(bare, jumper(skin, joints), trousers(suit, joints))

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
-from spoken2sign.body.layout import JOINTS
-from spoken2sign.body.outfit import EYE_WHITE, HAIR, IRIS, LIPS, PALM, SKIN, SKIN_GLOSS, WHITE, hairline, ramp
-from spoken2sign.rendering import raster
+from spoken2sign.body.layout import FINGERS, JOINTS
+from spoken2sign.body.outfit import EYE_WHITE, HAIR, IRIS, LIPS, PALM, SKIN, SKIN_GLOSS, WHITE, ramp
+from spoken2sign.rendering.raster import ONE_SAMPLE, Canvas
 
 from .figure import Figure
 from .landmarks import BROW, Surface, eye_opening
-from .mesh import BLEND_DIRS, COLUMNS, PLACE, WEIGHTS, Mesh
+from .mesh import BLEND_DIRS, PLACE, Mesh, rigid
 
 MOUTH = WHITE * (0.09, 0.012, 0.014)
 TONGUE = WHITE * (0.3, 0.06, 0.065)
@@ -19,8 +19,9 @@ LASH = HAIR * 0.35
 
 # Rings of the eyeball from the pupil outwards: distance from the axis in metres, and colour.
 EYE_RINGS = (
-    (0.00001, 0.03 * IRIS), (0.0021, 0.03 * IRIS), (0.0027, IRIS), (0.0045, 1.6 * IRIS), (0.006, 0.35 * IRIS),
-    (0.0067, 0.9 * EYE_WHITE), (0.0085, EYE_WHITE), (0.011, 0.9 * EYE_WHITE), (0.0135, EYE_WHITE * (0.7, 0.6, 0.6)),
+    (0.00001, 0.03 * IRIS), (0.0012, 0.03 * IRIS), (0.0022, 0.03 * IRIS), (0.0028, 0.8 * IRIS),
+    (0.0037, 1.3 * IRIS), (0.005, 1.3 * IRIS), (0.0063, 0.25 * IRIS), (0.007, 0.85 * EYE_WHITE),
+    (0.0085, EYE_WHITE), (0.011, 0.9 * EYE_WHITE), (0.0135, EYE_WHITE * (0.7, 0.6, 0.6)),
     (0.015, EYE_WHITE * (0.6, 0.38, 0.38)), (1.0, EYE_WHITE * (0.5, 0.25, 0.25)),
 )  # fmt: skip
 
@@ -29,20 +30,16 @@ def daylight(mesh: Mesh, chosen: np.ndarray) -> np.ndarray:
     """The share of the sky that each chosen vertex sees, from depth maps in many directions."""
     side, texel = 400, 0.001
     points, normals = mesh.points - mesh.points[chosen].mean(0), mesh.normals()[chosen]
-    nearness, triangles = np.empty((side, side, 1), np.float32), np.empty((side, side, 1), np.int32)
+    canvas, faces = Canvas(side, side, ONE_SAMPLE), mesh.faces.astype(np.int32)
     seen, total = np.zeros(len(normals)), np.zeros(len(normals))
     for rotation in Rotation.random(400, random_state=0).as_matrix():
         screen = (points @ rotation.T * [1, -1, 1] / texel + [side / 2, side / 2, 5 * side]).astype(
             np.float32
         )
-        raster.rasterise(
-            screen, mesh.faces.astype(np.int32), raster.CENTRE, raster.CENTRE, nearness, triangles
-        )
+        canvas.draw(screen, faces, np.zeros_like(screen))
         x, y, z = (screen[chosen] + 1.2 * normals @ rotation.T * [1, -1, 1]).T
         facing = np.maximum(normals @ rotation[2], 0)
-        seen += facing * (
-            z + 0.5 >= nearness[y.astype(int).clip(0, side - 1), x.astype(int).clip(0, side - 1), 0]
-        )
+        seen += facing * (z + 0.5 >= canvas.nearness[tuple(np.int32([y, x]).clip(0, side - 1))])
         total += facing
     return seen / total
 
@@ -61,32 +58,27 @@ def color_skin(skin: Mesh, figure: Figure, mouth: np.ndarray) -> None:
     )
     skin.paint(SKIN * (0.98, 0.76, 0.76), flush + 0.4 * mask("ears"))
     skin.paint(SKIN * (0.72, 0.58, 0.56), 0.6 * mask("eyelids"))
-    skin.paint(LIPS, ramp(mask("lips"), 0.15, 0.9), gloss=0.4)
+    skin.paint(LIPS, ramp(mask("lips"), 0.15, 0.9), gloss=0.45)
 
     hand = ramp(folded[:, 0] - figure.joints[JOINTS["left_wrist"], 0], -0.01, 0.02)
     thumb = skin.weights[:, [JOINTS[f"{side}_thumb{k}"] for side in ("left", "right") for k in (2, 3)]].sum(1)
     normals = skin.normals() * np.where(skin.points[:, :1] < 0, [-1, 1, 1], 1)
     inwards = (1 - thumb) * -normals[:, 1] + thumb * (normals @ [0.24, -0.62, -0.75])
-    skin.paint(PALM * (1, 0.93, 0.93), hand * ramp(inwards, -0.1, 0.6))
+    skin.paint(PALM * (1, 0.96, 0.98), hand * ramp(inwards, -0.1, 0.6))
     skin.paint(0.85 * PALM + WHITE * (0.2, 0.15, 0.16), mask("fingernails"), gloss=0.5)
+
+    knuckles = [figure.joints[JOINTS[f"left_{finger}{k}"]] for finger in FINGERS for k in (1, 2, 3)]
+    skin.paint(
+        SKIN * (0.9, 0.74, 0.74), 0.5 * np.max([spot(k, 0.017) for k in knuckles], 0) * ramp(inwards, 0, -0.5)
+    )
 
     head = np.intersect1d(skin.faces, np.flatnonzero((skin.points[:, 1] > 0.12) & (folded[:, 0] < 0.13)))
     brightness = np.ones(len(skin.table))
-    brightness[head] = 0.42 + 0.58 * daylight(skin, head)
+    brightness[head] = 0.5 + 0.5 * daylight(skin, head)
     skin.dim(brightness)
     skin.paint(
         MOUTH, mask("inside-mouth") * ramp(skin.points[:, 2], mouth[2] - 0.004, mouth[2] - 0.012), gloss=0
     )
-    skin.paint(HAIR, 0.9 * ramp(hairline(skin.points - eye * [0, 1, 1]), -0.003, 0.01), gloss=0)
-
-
-def rigid(points: np.ndarray, like: np.ndarray, joint: str) -> np.ndarray:
-    """Rows that move with one joint, and change shape as the row `like` does."""
-    table = np.zeros((*points.shape[:-1], COLUMNS))
-    table[..., PLACE] = points
-    table[..., BLEND_DIRS] = (like[BLEND_DIRS].reshape(3, 20) * (np.arange(20) < 10)).ravel()
-    table[..., WEIGHTS.start + JOINTS[joint]] = 1
-    return table
 
 
 def eyeball(helper: Mesh, centre: np.ndarray) -> Mesh:
@@ -105,20 +97,20 @@ def eyeball(helper: Mesh, centre: np.ndarray) -> Mesh:
         np.c_[eye.points, np.ones(len(eye.table))] @ affine * np.tile(np.arange(20) < 10, 3)
     )
     eye.paint(np.repeat([tint for _, tint in EYE_RINGS], len(turns), axis=0), gloss=1)
-    eye.dim(1 - 0.5 * ramp(eye.points[:, 1] - centre[1], 0.001, 0.007))  # the upper lid's shadow
+    eye.dim(1 - 0.55 * ramp(eye.points[:, 1] - centre[1], 0, 0.007))  # the upper lid's shadow
     return eye
 
 
 def brow(skin: Mesh, eye: np.ndarray) -> Mesh:
     along = np.linspace(-0.06, 1.08, 26)
     middle = eye[:2] + CubicSpline(np.linspace(0, 1, len(BROW)), BROW)(along)
-    half_height = np.interp(along, [0, 0.2, 0.65, 1.08], [0.0042, 0.0046, 0.004, 0.0014])
+    half_height = np.interp(along, [0, 0.2, 0.65, 1.08], [0.0036, 0.0041, 0.0033, 0.0012])
     across = np.array([-1, -0.5, 0.4, 1])
     places = middle + (across[:, None] * half_height)[..., None] * [0, 1]
     table = Surface(skin.points, skin.faces).sample(skin.table, places.reshape(-1, 2))
     mesh = Mesh.grid(table.reshape(len(across), len(along), -1))
-    mesh.table[:, PLACE] += 0.0006 * mesh.normals()
-    density = np.outer(np.abs(across) < 1, ramp(along, -0.06, 0.1) * ramp(along, 1.08, 0.96))
+    mesh.inflate(0.0006)
+    density = np.outer(np.abs(across) < 1, ramp(along, -0.1, 0.16) * ramp(along, 1.08, 0.96))
     mesh.paint(HAIR, 0.95 * density.ravel(), gloss=0)
     return mesh
 
@@ -128,7 +120,7 @@ def lashes(skin: Mesh, opening: np.ndarray) -> Mesh:
     rows = opening[np.linspace(0, len(opening) - 1, 16).round().astype(int)]
     edge = Surface(skin.points, skin.faces).sample(skin.table, rows[:, [0, 2]] + [0, 0.0007])
     along = np.linspace(0, 1, len(rows))
-    size = np.interp(along, [0, 0.25, 0.8, 1], [0.2, 0.8, 1.1, 0.7])[:, None]
+    size = np.interp(along, [0, 0.25, 0.8, 1], [0.25, 0.9, 1.45, 1.2])[:, None]
     table = np.stack([edge] * 3)
     table[..., PLACE] += (
         np.array([(0, -0.001, 0), (0.0003, -0.0003, 0.0022), (0.0006, 0.001, 0.0012)])[:, None] * size

@@ -67,6 +67,26 @@ EXPRESSIONS: dict[str, dict[str, float]] = {
     "cheeks puffed": {"cheekPuff": 1},
 }
 
+# The dressed avatar's face is a touch softer and friendlier than the bare model's.
+PORTRAIT = {
+    "mouthSmile*": 0.25,
+    "cheekSquint*": 0.2,
+    "eyeSquint*": 0.12,
+    "mouthPress*": 0.15,
+    "mouth/mouth-lowerlip-height-decr": 0.3,
+    "mouth/mouth-scale-horiz-decr": 0.15,
+    "nose/nose-scale-horiz-decr": 0.25,
+    "nose/nose-point-width-decr": 0.3,
+    "chin/chin-width-decr": 0.3,
+    "chin/chin-bones-decr": 0.4,
+    "neck/measure-neck-circ-decr": 0.5,
+    "ears/*-ear-scale-decr": 0.2,
+    "ears/*-ear-wing-decr": 0.6,
+    "ears/*-ear-flap-decr": 0.3,
+    "cheek/*-cheek-volume-incr": 0.2,
+    "eyes/*-eye-bag-decr": 0.3,
+}
+
 
 class Figure:
     """All of MakeHuman's vertices in the rest pose. The last axis of the directions is 10 shapes, 10 expressions."""
@@ -92,6 +112,7 @@ class Figure:
         directions += [direction(amounts) for amounts in (GIRTH, FACE_WIDTH, *EXPRESSIONS.values())]
         self.directions, self.joint_directions = np.split(np.stack(directions, -1), [len(vertices)])
         self.joint_directions[..., 10:] = 0
+        self.portrait = self.vertices + direction(PORTRAIT)[: len(vertices)]
 
     def _with_deviation(self, direction: np.ndarray, first: str, second: str, metres: float) -> np.ndarray:
         ends = [JOINTS[first], JOINTS[second]]

@@ -1,91 +1,108 @@
-"""Short hair, swept from a side parting: a cap on the scalp under locks that follow the comb."""
+"""Hair drawn back from a side parting into a low bun, which leaves the brows, cheeks and ears in view."""
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
+from scipy.interpolate import CubicSpline, RBFInterpolator
+from scipy.ndimage import gaussian_filter
+from scipy.spatial import KDTree
 
-from spoken2sign.body.layout import JOINTS
 from spoken2sign.body.outfit import HAIR, hairline, ramp
 
-from .mesh import BLEND_DIRS, COLUMNS, PLACE, WEIGHTS, Mesh
-from .rig import unit
+from .mesh import BLEND_DIRS, PLACE, Mesh, rigid
+from .rig import FLIP, unit
 
-PARTING = 0.034  # metres to the signer's left
-SKULL_CENTRE = (0, 0.025, -0.07)  # from the middle of the eyes
-LOCKS, LOCK_STEPS = 420, 7
-GLOSS = 0.12
-
-
-def thickness(offsets: np.ndarray) -> np.ndarray:
-    """Of the hair over points of the scalp, which are relative to the middle of the eyes."""
-    x, y, z = offsets.T
-    full = 0.006 + 0.013 * ramp(y, -0.01, 0.1) + 0.005 * ramp(y, 0.06, 0.09) * ramp(z, -0.08, -0.02)
-    parted = 1 - 0.45 * ramp(np.abs(x - PARTING), 0.016, 0) * ramp(z, -0.13, -0.08) * ramp(y, 0.04, 0.06)
-    return 0.0008 + full * parted * ramp(hairline(offsets), -0.006, 0.024)
-
-
-def comb(offsets: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """The way the hair lies; `side` is 1 left of the parting and -1 right of it."""
-    _, y, z = offsets.T
-    on_top = ramp(y, 0.03, 0.09) * ramp(z, -0.16, -0.09)
-    return np.stack(
-        [side * on_top, -0.75 * (1 - on_top) - 0.1, -0.55 + 0.45 * on_top * ramp(z, -0.06, 0)], -1
-    )
+# All places are in millimetres from the middle of the eyes.
+SKULL_CENTRE = (0, 25, -70)
+EAR = (78, 0, -85)  # its top, which the hair covers
+BUN, BUN_RADII = (0, -24, -178), (45, 41, 33)
+# Guide strands run from the parting to the back of the head. The first is the hair's edge, the last its middle.
+BEHIND_THE_EAR = [(78, -10, -82), (70, -32, -110), (46, -58, -130), (0, -68, -146)]
+MIDDLE = [(14, 103, -118), (10, 90, -138), (6, 74, -154), (3, 56, -166), (0, 38, -172), (0, 20, -175),
+          (0, 5, -175), (0, -10, -173)]  # fmt: skip
+LEFT = [
+    [(24, 76, 10), (45, 63, 5), (63, 34, -12), (74, 3, -46), *BEHIND_THE_EAR],
+    [(25, 100, -18), (52, 85, -23), (69, 62, -40), (76, 38, -70), (74, 17, -105), (61, -9, -134), (36, -30, -152),
+     (0, -46, -160)],
+    [(22, 113, -66), (46, 102, -74), (60, 84, -93), (63, 62, -118), (56, 37, -141), (42, 10, -159), (22, -14, -167),
+     (0, -28, -168)],
+    MIDDLE,
+]  # fmt: skip
+RIGHT = [
+    [(-24, 76, 10), (16, 66, 18), (52, 45, 6), (73, 6, -40), *BEHIND_THE_EAR],
+    [(-25, 100, -18), (20, 98, -12), (58, 72, -24), (75, 41, -62), *LEFT[1][4:]],
+    [(-22, 113, -66), (16, 113, -68), (48, 94, -86), *LEFT[2][3:]],
+    MIDDLE * FLIP,
+]  # mirrored
+STRANDS, STEPS = 64, 30
+GLOSS = 0.13
 
 
 def hair(skin: Mesh, eyes: np.ndarray) -> Mesh:
-    head = skin.cut(hairline(skin.points - eyes) + 0.012).subdivided()
-    cap = head.cut(hairline(head.points - eyes))
-    centre = eyes + SKULL_CENTRE
-    random = np.random.default_rng(0)
-    samples = cap.table[spread(cap.points, 300)]
-    skull = RBFInterpolator(unit(samples[:, PLACE] - centre), samples[:, : BLEND_DIRS.stop], smoothing=1e-4)
+    """Also shades the skin under it and along its edge."""
+    centre, random = eyes + np.array(SKULL_CENTRE) / 1000, np.random.default_rng(3)
+    offsets = skin.points - eyes
+    on_skull = (hairline(offsets) > 0) | (offsets[:, 1] > 0.03)
+    scalp = skin.table[np.intersect1d(skin.faces, np.flatnonzero(on_skull))]
+    skull = RBFInterpolator(unit(scalp[:, PLACE] - centre), scalp[:, : BLEND_DIRS.stop], smoothing=1e-3)
 
-    def on_scalp(points: np.ndarray) -> np.ndarray:
-        directions = unit(points - centre)
-        return centre + directions * np.linalg.norm(
-            skull(directions)[:, PLACE] - centre, axis=1, keepdims=True
-        )
+    def follow(points: np.ndarray) -> np.ndarray:
+        return skull(unit(points - centre).reshape(-1, 3)).reshape(*points.shape[:-1], -1)
 
-    roots = cap.points[spread(cap.points, LOCKS)]
-    side = np.sign(roots[:, 0] - PARTING * ramp(roots[:, 2] - eyes[2], -0.17, -0.1))
-    waver, path = random.normal(0, 0.07, roots.shape), [roots]
-    for _ in range(LOCK_STEPS - 1):
-        here = path[-1]
-        outwards, heading = unit(here - centre), comb(here - eyes, side) + waver
-        heading = unit(heading - outwards * (heading * outwards).sum(1, keepdims=True))
-        step = (0.005 + 0.006 * ramp(here[:, 1] - eyes[1], 0, 0.08)) * (
-            0.05 + ramp(hairline(here - eyes), -0.004, 0.008)
+    across, along = np.linspace(0, 1, STRANDS)[:, None] ** 1.25, np.linspace(0, 1, STEPS) ** 1.2
+    sheets = []
+    for guides, flip in ((LEFT, 1), (RIGHT, FLIP)):
+        guides = eyes + np.array(guides) * flip / 1000
+        strands = CubicSpline(np.linspace(0, 1, guides.shape[1]), guides, axis=1)(along)
+        places = CubicSpline(np.linspace(0, 1, len(guides)), strands)(across[:, 0])
+        rows, outwards = follow(places), unit(places - centre)
+        height = np.linalg.norm(rows[..., PLACE] - centre, axis=-1)
+        locks, threads = streaks(random, (STRANDS, STEPS))
+        from_edge = np.sqrt(1 - (1 - np.minimum(across / 0.2, 1)) ** 2)
+        parted = 1 - 0.7 * (1 - ramp(along, -0.05, 0.16)) * ramp(across, 1, 0.6)
+        volume = 0.0075 + 0.0065 * ramp(places[..., 1] - eyes[1], -0.01, 0.08)
+        volume *= 0.4 + 0.6 * ramp(along, 1, 0.8)
+        volume += 0.008 * ramp(
+            np.linalg.norm(np.abs(places - eyes) - np.abs(EAR) / 1000, axis=-1), 0.065, 0.01
         )
-        path.append(on_scalp(here + step[:, None] * heading))
-    spine = np.stack(path, 1)
-    along = np.linspace(0, 1, LOCK_STEPS)
-    sideways = unit(np.cross(np.gradient(spine, axis=1), spine - centre))
-    room = 0.25 + 0.75 * ramp(hairline(spine.reshape(-1, 3) - eyes), -0.004, 0.012).reshape(spine.shape[:2])
-    half_width = 0.0075 * room * np.interp(along, [0, 0.3, 0.7, 1], [0.5, 1, 0.8, 0.08])
-    across = np.array([-1, 0, 1])
-    base = on_scalp(
-        (spine[:, :, None] + (half_width[..., None] * sideways)[:, :, None] * across[:, None]).reshape(-1, 3)
+        height += (
+            from_edge
+            * parted
+            * (volume + 0.0011 * locks * ramp(across, 1, 0.9) * ramp(along, 0, 0.08) * ramp(along, 1, 0.9))
+            - 0.0006
+        )
+        sheet = Mesh.grid(rigid(centre + outwards * height[..., None], rows, "head"))
+        sheet.paint(HAIR, gloss=GLOSS)
+        sheet.dim((np.exp(0.17 * locks + 0.2 * threads) * (0.15 + 0.85 * parted)).ravel())
+        sheets.append(sheet.inside_out() if flip is FLIP else sheet)
+
+    covering = Mesh.join(*sheets)
+    gap = KDTree(follow(covering.points)[:, PLACE]).query(skin.points)[0]
+    skin.paint(HAIR, 0.4 * ramp(gap, 0.009, 0.001) * (hairline(offsets) > -0.02))
+    place = eyes + np.array(BUN) / 1000
+    return Mesh.join(covering, bun(place, follow(place), random))
+
+
+def bun(place: np.ndarray, like: np.ndarray, random: np.random.Generator) -> Mesh:
+    """A coil, whose strands spiral in towards its middle."""
+    shape = 56, 16
+    along = np.linspace(0, 1, shape[1])
+    turns = np.linspace(0, 2 * np.pi, shape[0], endpoint=False)[:, None] + 2.4 * along
+    tilt = np.pi * (0.75 - 0.749 * along)
+    locks, threads = streaks(random, shape)
+    ball = np.stack(
+        [np.sin(tilt) * np.cos(turns), np.sin(tilt) * np.sin(turns), -np.cos(tilt) + 0 * turns], -1
     )
-    arch = np.sin(np.pi * along**0.8 * 0.85)[:, None] * random.uniform(0.6, 1.3, (LOCKS, 1, 1))
-    ridge = (room[..., None] * arch * (0.0012 + 0.0016 * (across == 0))).ravel()
-
-    table = np.zeros((len(base), COLUMNS))
-    table[:, PLACE] = base + unit(base - centre) * (thickness(base - eyes) + ridge)[:, None]
-    table[:, BLEND_DIRS] = skull(unit(base - centre))[:, BLEND_DIRS] * np.tile(np.arange(20) < 10, 3)
-    table[:, WEIGHTS.start + JOINTS["head"]] = 1
-    locks = Mesh.grid(table.reshape(LOCKS, LOCK_STEPS, len(across), COLUMNS))
-    locks.paint(HAIR, gloss=GLOSS)
-    locks.dim((random.uniform(0.85, 1.35, (LOCKS, 1, 1)) * (0.8 + 0.5 * arch * (across == 0))).ravel())
-
-    cap.table[:, PLACE] += unit(cap.points - centre) * thickness(cap.points - eyes)[:, None]
-    cap.paint(0.8 * HAIR, gloss=GLOSS / 2)
-    return Mesh.join(cap, locks)
+    radius = 1 + 0.035 * locks * np.sin(tilt) - 0.25 * ramp(along, 0.8, 1)
+    points = place + radius[..., None] * ball * BUN_RADII / 1000
+    mesh = Mesh.grid(rigid(points.swapaxes(0, 1), like, "head"), closed=True).inside_out()
+    mesh.paint(HAIR, gloss=GLOSS)
+    mesh.dim((np.exp(0.2 * locks + 0.14 * threads) * (1 - 0.5 * ramp(along, 0.75, 1))).T.ravel())
+    return mesh
 
 
-def spread(points: np.ndarray, count: int) -> list[int]:
-    """Some of the points, as far from each other as can be."""
-    chosen, distances = [0], np.full(len(points), np.inf)
-    while len(chosen) < count:
-        distances = np.minimum(distances, np.linalg.norm(points - points[chosen[-1]], axis=1))
-        chosen.append(int(distances.argmax()))
-    return chosen
+def streaks(random: np.random.Generator, shape: tuple[int, int]) -> list[np.ndarray]:
+    """Coarse and fine noise of unit spread, drawn out along the strands."""
+    noises = [
+        gaussian_filter(random.normal(size=shape), blur, mode=("wrap", "nearest"))
+        for blur in ((1.1, 9), (0, 4))
+    ]
+    return [noise / noise.std() for noise in noises]

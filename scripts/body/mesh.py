@@ -1,10 +1,13 @@
 """A triangle mesh whose vertices carry everything that an outfit needs, and the modelling tools for it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
+
+from spoken2sign.body.layout import JOINTS
 
 from .rig import FLIP, MIRROR, unit
 
@@ -63,6 +66,12 @@ class Mesh:
     def dim(self, brightness: np.ndarray) -> None:
         self.table[:, TINTS] *= brightness[:, None]
 
+    def inflate(self, metres: np.ndarray | float) -> None:
+        self.table[:, PLACE] += np.reshape(metres, (-1, 1)) * self.normals()
+
+    def inside_out(self) -> "Mesh":
+        return Mesh(self.table, self.faces[:, ::-1])
+
     def normals(self) -> np.ndarray:
         corners, sums = self.points[self.faces], np.zeros_like(self.points)
         np.add.at(
@@ -119,19 +128,27 @@ class Mesh:
             mesh.table += step * (averager @ mesh.table - mesh.table)
         return mesh
 
-    def rim(self, depth: float) -> "Mesh":
-        """A wall from the border inwards, which gives cloth its thickness."""
-        border = self.border()
-        sunk = self.table.copy()
-        sunk[:, PLACE] -= depth * self.normals()
-        quads = np.hstack([border[:, ::-1], border + len(self.table)])
-        return Mesh(np.vstack([self.table, sunk]), self.faces).only(
-            quads[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3)
-        )
+    def slab(self, field: Callable[[np.ndarray], np.ndarray], lift: float) -> "Mesh":
+        """Like `cut`, but lifted, and with a wall from its border downwards, which gives cloth thickness."""
+        layers = [Mesh(self.table.copy(), self.faces) for _ in range(2)]
+        for layer, metres in zip(layers, (lift, -0.005), strict=True):
+            layer.inflate(metres)
+        top, bottom = (layer.cut(field(self.points)) for layer in layers)
+        quads = np.hstack([top.border()[:, ::-1], top.border() + len(top.table)])
+        return Mesh.join(top, Mesh.join(top, bottom).only(quads[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3)))
 
     def mirrored(self) -> "Mesh":
         table = self.table.copy()
         table[:, 0] *= -1
         table[:, BLEND_DIRS] *= np.repeat(FLIP, 20)
         table[:, WEIGHTS] = self.weights[:, MIRROR]
-        return Mesh(table, self.faces[:, ::-1])
+        return Mesh(table, self.faces).inside_out()
+
+
+def rigid(points: np.ndarray, like: np.ndarray, joint: str) -> np.ndarray:
+    """Rows that move with one joint, and change shape (but not expression) as the rows `like` do."""
+    table = np.zeros((*points.shape[:-1], COLUMNS))
+    table[..., PLACE] = points
+    table[..., BLEND_DIRS] = like[..., BLEND_DIRS] * np.tile(np.arange(20) < 10, 3)
+    table[..., WEIGHTS.start + JOINTS[joint]] = 1
+    return table

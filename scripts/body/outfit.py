@@ -4,7 +4,7 @@ import numpy as np
 
 from spoken2sign.body.layout import JOINTS
 
-from .clothes import clothes, covered_by_shirt
+from .clothes import dressed
 from .face import color_skin, face_parts
 from .figure import Figure
 from .hair import hair
@@ -12,12 +12,10 @@ from .mesh import BLEND_DIRS, COLUMNS, GLOSS, PLACE, WEIGHTS, Mesh
 from .model import triangulate
 from .rig import strongest_four
 
-OVERLAP = 0.012  # metres of skin that are kept under the cuffs and the neckline
-
 
 def outfit_arrays(figure: Figure, model: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     table = np.zeros((len(figure.vertices), COLUMNS))
-    table[:, PLACE], table[:, WEIGHTS] = figure.vertices, figure.weights
+    table[:, PLACE], table[:, WEIGHTS] = figure.portrait, figure.weights
     table[:, BLEND_DIRS] = figure.directions.reshape(len(table), -1)
     faces = {name: triangulate(quads, figure.vertices) for name, quads in figure.source.quads.items()}
     skin = Mesh(table, faces["body"])
@@ -30,14 +28,11 @@ def outfit_arrays(figure: Figure, model: dict[str, np.ndarray]) -> dict[str, np.
     mouth = mouth - [0, 0.0012, 0]
 
     color_skin(skin, figure, mouth)
-    skin = skin.cut(OVERLAP - covered_by_shirt(skin.points, figure.joints))
-    eyes = figure.joints[JOINTS["left_eye"]] * [0, 1, 1]
-    mesh = Mesh.join(
-        skin,
-        face_parts(skin, figure, parts, mouth),
-        hair(skin, eyes),
-        clothes(parts["helper-tights"], figure.joints),
+    # The hair comes first, since it shades the skin.
+    head = Mesh.join(
+        hair(skin, figure.joints[JOINTS["left_eye"]] * [0, 1, 1]), face_parts(skin, figure, parts, mouth)
     )
+    mesh = Mesh.join(dressed(skin, parts["helper-tights"], figure.joints), head)
     return {
         "vertices": mesh.points.astype(np.float32),
         "faces": mesh.faces.astype(np.uint16),

@@ -11,11 +11,11 @@ from torch import Tensor
 
 from spoken2sign.body.model import Body, Skin
 from spoken2sign.body.outfit import Outfit, open_outfit, painted_outfit
-from spoken2sign.body.palette import DARK_SHIRT, LIGHT_SHIRT, PALM, parse_color, parse_skin
+from spoken2sign.body.palette import PALM, SHIRTS, parse_color, parse_skin
 from spoken2sign.motion import SHAPE_COUNT, Motion
 
 JOINTS_PER_VERTEX = 4
-LEAST_CONTRAST = 2.5  # of hands against the dark shirt, as a WCAG ratio
+LEAST_CONTRAST = 2.5  # of hands against the shirt, as a WCAG ratio
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
@@ -71,8 +71,9 @@ def _outfit(body: Body) -> Outfit:
 
 def _dyes(skin: str) -> Float[np.ndarray, "4 3"]:
     """The colours that an outfit's tints multiply."""
-    srgb = np.array([parse_skin(skin), *map(parse_color, (PALM, DARK_SHIRT, LIGHT_SHIRT))]) / 255
-    tone, palm, dark, light = np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)
-    contrast = (tone @ LUMINANCE + 0.05) / (dark @ LUMINANCE + 0.05)
+    srgb = np.array([parse_skin(skin), *map(parse_color, (PALM, *SHIRTS))]) / 255
+    tone, palm, *shirts = np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)
+    contrasts = (tone @ LUMINANCE + 0.05) / (np.array(shirts) @ LUMINANCE + 0.05)
+    shirt = shirts[np.argmax(np.maximum(contrasts, 1 / contrasts) >= LEAST_CONTRAST)]
     # Palms and nails are paler than the back of the hand, which also shows which way a hand faces.
-    return np.stack([tone, np.sqrt(tone * palm), dark if contrast >= LEAST_CONTRAST else light, np.ones(3)])
+    return np.stack([tone, np.sqrt(tone * palm), shirt, np.ones(3)])

@@ -13,12 +13,13 @@ OPEN_OUTFIT = OPEN_BODY.with_name("open_outfit.npz")
 
 # A vertex's colour is the sum of four dyes, each times its tint. The user's skin tone sets the first three.
 SKIN, PALM, SHIRT, WHITE = np.eye(4)[..., None]
-LIPS = SKIN * (0.74, 0.42, 0.48)
-HAIR = WHITE * (0.045, 0.026, 0.017)
+LIPS = SKIN * (0.74, 0.4, 0.47)
+HAIR = SKIN * (0.046, 0.04, 0.034) + WHITE * (0.006, 0.0045, 0.004)  # darker on darker skin
 TROUSERS = WHITE * (0.04, 0.042, 0.048)
-EYE_WHITE = WHITE * (0.74, 0.7, 0.67)
+EYE_WHITE = WHITE * (0.72, 0.67, 0.63)
 IRIS = WHITE * (0.085, 0.04, 0.016)
 SKIN_GLOSS = 0.25
+CUFF = 0.024  # metres from the wrist
 
 
 class Outfit(NamedTuple):
@@ -53,6 +54,15 @@ def hairline(offsets: Float[np.ndarray, "points 3"]) -> Float[np.ndarray, "point
     bearings = (0, 25, 42, 54, 64, 72, 79, 84, 95, 108, 120, 140, 180)
     heights = (0.071, 0.07, 0.063, 0.04, 0.018, -0.01, -0.01, 0.012, 0.02, 0.008, -0.035, -0.06, -0.068)
     return offsets[:, 1] - np.interp(bearing, bearings, heights)
+
+
+def covered_by_shirt(
+    points: Float[np.ndarray, "points 3"], joints: np.ndarray
+) -> Float[np.ndarray, "points"]:
+    """Roughly the metres to the neckline or the nearest cuff, in the rest pose; negative on bare skin."""
+    x, y, z = (points - joints[JOINTS["neck"]]).T
+    collar = 0.86 * (0.034 - 0.56 * np.clip(z, -0.05, 0.13) - y)
+    return np.minimum(collar, joints[JOINTS["left_wrist"], 0] - CUFF - np.abs(x))
 
 
 def painted_outfit(body: Body) -> Outfit:

@@ -5,14 +5,13 @@ from PIL import ImageColor
 from spoken2sign.errors import InputError
 
 SKIN_TONES = {
-    "light": "#f0cdb8",
-    "medium": "#dba988",
-    "tan": "#c08a62",
-    "brown": "#9a6745",
-    "dark": "#6b4531",
+    "light": "#efc9b4",
+    "medium": "#deac8e",
+    "tan": "#c6916e",
+    "brown": "#a26f51",
+    "dark": "#7b513d",
 }
-DARK_SHIRT = "#1f2a3d"
-LIGHT_SHIRT = "#dfe5ea"
+SHIRTS = ("#25324a", "#12151c", "#dfe5ea")  # the first against which the hands stand out is worn
 PALM = "#e8b59e"
 
 

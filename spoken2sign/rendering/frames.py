@@ -18,15 +18,17 @@ from spoken2sign.body.model import Body
 from spoken2sign.body.palette import parse_color
 from spoken2sign.camera import Camera
 from spoken2sign.motion import Motion
-from spoken2sign.rendering import raster
 from spoken2sign.rendering.captions import captioned
 from spoken2sign.rendering.framing import CHUNK_FRAMES, frame_signer
+from spoken2sign.rendering.lighting import Studio
 from spoken2sign.rendering.look import Look
+from spoken2sign.rendering.raster import FOUR_SAMPLES, NEAREST, Canvas, kernel, project
 from spoken2sign.signing import Signing
 
 Picture = UInt8[np.ndarray, "height width 3"]
 
 MOST_THREADS = 8  # the encoder keeps up with no more
+MOST_PIXELS = 2**24  # on all threads together, each of which takes 32 bytes a pixel
 
 
 def render_frames(signing: Signing | Motion, body: Body, look: Look | None = None) -> Iterator[Picture]:
@@ -47,29 +49,25 @@ def draw_avatar(
     if avatar.body.skin.pose_dirs is not None:
         morphs = np.concatenate([morphs, avatar.body.skin.pose_dirs.flatten(0, 1).T.numpy()])
     morphs = np.ascontiguousarray(morphs)
-    chest = avatar.body.joints(motion[:1])[0, JOINTS["spine3"]].detach().numpy()
-    lit_centre, focal_px = (chest - camera.position).astype(np.float32), float(camera.focal_px)
+    chest = avatar.body.joints(motion[:1])[0, JOINTS["spine3"]].detach().numpy() - camera.position
+    width, height = camera.size
+    px_per_metre = camera.focal_px / max(-chest[2], NEAREST)
     local = threading.local()
 
     def draw(amounts: np.ndarray, transforms: np.ndarray, backdrop: Picture) -> Picture:
-        if not hasattr(local, "buffers"):
-            local.buffers = raster.Buffers.of_size(*camera.size)
-        buffers, faces, picture = local.buffers, avatar.faces, np.array(backdrop, order="C")
-        points = raster.pose_mesh(
-            avatar.vertices, morphs, amounts, avatar.joint_indices, avatar.joint_weights, transforms
-        )
-        table, in_light = raster.vertex_table(points, faces, avatar.colors, avatar.gloss, lit_centre)
-        screen = raster.project(points, focal_px, *camera.size)
-        raster.rasterise(
-            in_light, faces, raster.CENTRE, raster.CENTRE, buffers.shadow_nearness, buffers.shadow_triangles
-        )
-        raster.rasterise(
-            screen, faces, raster.SAMPLES_X, raster.SAMPLES_Y, buffers.nearness, buffers.triangles
-        )
-        raster.shade(screen, faces, table, buffers, focal_px, opacity, picture)
+        if not hasattr(local, "canvas"):
+            local.canvas = Canvas(width, height, FOUR_SAMPLES)
+            local.studio = Studio(avatar.faces, avatar.colors, avatar.gloss, chest)
+        points, screen = avatar.vertices.copy(), np.empty_like(avatar.vertices)
+        _morph(points.reshape(-1), morphs, amounts)
+        _skin(points, avatar.joint_indices, avatar.joint_weights, transforms)
+        project(points, float(camera.focal_px), width, height, screen)
+        local.canvas.draw(screen, avatar.faces, local.studio.light(points))
+        picture = np.array(backdrop, order="C")
+        local.canvas.lay_over(picture, px_per_metre, opacity)
         return picture
 
-    threads = min(numba.config.NUMBA_NUM_THREADS, MOST_THREADS)
+    threads = max(1, min(numba.config.NUMBA_NUM_THREADS, MOST_THREADS, MOST_PIXELS // (width * height)))
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Picture]] = deque()
         for pose, backdrop in zip(_poses(avatar.body, motion, camera), backdrops, strict=False):
@@ -98,3 +96,27 @@ def _poses(body: Body, motion: Motion, camera: Camera) -> Iterator[tuple[np.ndar
         if not (transforms.isfinite().all() and amounts.isfinite().all()):
             raise ValueError("The motion holds NaN or infinity.")
         yield from zip(amounts.detach().contiguous().numpy(), transforms.detach().numpy(), strict=True)
+
+
+@kernel
+def _morph(coordinates: np.ndarray, morphs: np.ndarray, amounts: np.ndarray) -> None:
+    for morph in range(len(amounts)):
+        amount = amounts[morph]
+        if amount != 0:
+            for index in range(len(coordinates)):
+                coordinates[index] += amount * morphs[morph, index]
+
+
+@kernel
+def _skin(points: np.ndarray, joints: np.ndarray, weights: np.ndarray, transforms: np.ndarray) -> None:
+    """Linear blend skinning in place, with (55, 3, 4) transforms and each vertex's weights in falling order."""
+    for vertex in range(len(points)):
+        x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
+        points[vertex, 0] = points[vertex, 1] = points[vertex, 2] = 0
+        for slot in range(joints.shape[1]):
+            joint, weight = numba.uint64(joints[vertex, slot]), weights[vertex, slot]
+            if weight == 0:
+                break
+            for axis in range(3):
+                row = transforms[joint, axis]
+                points[vertex, axis] += weight * (row[0] * x + row[1] * y + row[2] * z + row[3])
