@@ -109,8 +109,10 @@ class Anatomy:
         return turns[:, _HINGE_JOINTS, _HINGE_SLOTS]
 
     def _rel_rotmats(self, turns: Tensor, joints: int | slice) -> Tensor:
-        turned = roma.euler_to_rotmat("XYZ", turns * self._handedness[joints])
-        return self.axes[joints].mT @ turned @ self.axes[joints] @ self.base_rotmats[joints]
+        axes, bases, handedness = (
+            values[joints].to(turns) for values in (self.axes, self.base_rotmats, self._handedness)
+        )
+        return axes.mT @ roma.euler_to_rotmat("XYZ", turns * handedness) @ (axes @ bases)
 
     def _nearest_turns(self, rotmats: Tensor, joint: int) -> Tensor:
         turns = roma.rotmat_to_euler("XYZ", rotmats) * self._handedness[joint]

@@ -1,0 +1,78 @@
+"""Real signing motion seen by made-up cameras, so that a fit can be compared with the truth."""
+
+import csv
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import roma
+import torch
+
+from spoken2sign.body.model import Body
+from spoken2sign.camera import Camera
+from spoken2sign.keypoints.record import ELBOWS, HANDS, SHOULDERS, WRISTS, Keypoints
+from spoken2sign.motion import FILE_JOINTS, Motion, mirror_rotvecs
+
+SHOULDER_WIDTH_PX = 158
+PICTURE = (512, 512)
+# The corpus stores offsets from a relaxed hand.
+RELAXED_RIGHT_HAND = torch.tensor(
+    [[0, 0, 0.5], [0, 0, 0.7], [0, 0, 0.3]] * 4 + [[0.85, -0.3, 0.1], [-0.5, 0, 0], [0.5, 0, 0.3]]
+)
+
+
+@dataclass(frozen=True)
+class Shot:
+    keypoints: Keypoints
+    truth: torch.Tensor  # (frames, 133, 3), metres
+    camera: Camera
+
+
+def corpus_motions(data: Path, split: str) -> list[Motion]:
+    folder = data / "wlasl-motion"
+    with (folder / "labels.csv").open() as file:
+        names = [row["name"] for row in csv.DictReader(file) if row["split"] == split]
+    arrays, motions = np.load(folder / "smplx.npz"), []
+    upright = roma.rotvec_to_rotmat(torch.tensor([torch.pi, 0, 0]))
+    for name in names:
+        rotvecs = torch.from_numpy(arrays[name][:, :159].astype(np.float32)).unflatten(1, (53, 3))
+        pose = torch.zeros(len(rotvecs), 55, 3)
+        pose[:, :22] = rotvecs[:, :22]
+        pose[:, 0] = roma.rotmat_to_rotvec(upright @ roma.rotvec_to_rotmat(rotvecs[:, 0]))
+        pose[:, FILE_JOINTS["left_hand_pose"]] = rotvecs[:, 22:37] + mirror_rotvecs(RELAXED_RIGHT_HAND)
+        pose[:, FILE_JOINTS["right_hand_pose"]] = rotvecs[:, 37:52] + RELAXED_RIGHT_HAND
+        motions.append(Motion.from_pose(pose, 25.0))
+    return motions
+
+
+def shoot(
+    motion: Motion, body: Body, seed: int, shape_spread: float = 1, dropped: float = 0, outliers: float = 0
+) -> Shot:
+    """A random body, 1.5 to 5 m from the camera, with 2 px of noise. Hips and legs are not seen."""
+    random = np.random.default_rng(seed)
+    betas = torch.from_numpy(random.normal(size=10) * shape_spread).float()
+    truth = body.keypoints(replace(motion, betas=betas))
+    shoulders = truth[:, SHOULDERS].mean(0)
+    distance = random.uniform(1.5, 5)
+    position = shoulders.mean(0).numpy() + [*random.uniform(-0.1, 0.1, 2) - [0, 0.1], distance]
+    focal_px = SHOULDER_WIDTH_PX * distance / float((shoulders[0] - shoulders[1]).norm())
+    camera = Camera(tuple(position.tolist()), focal_px, PICTURE)
+    xy = camera.project(truth).numpy() + random.normal(size=(len(motion), 133, 2)) * 2
+    confidence = np.ones(xy.shape[:2], dtype=np.float32)
+    confidence[:, 11:23] = 0
+    for hand in HANDS:
+        while (confidence[:, hand.start] == 0).mean() < dropped:
+            start = random.integers(len(motion))
+            confidence[start : start + random.integers(2, 7), hand] = 0
+    wild = random.random(confidence.shape) < outliers
+    xy[wild] += random.normal(size=(wild.sum(), 2)) * 50
+    xy[confidence == 0] = 0
+    return Shot(Keypoints(xy.astype(np.float32), confidence, PICTURE, motion.fps), truth, camera)
+
+
+def errors_mm(found: list[torch.Tensor], shots: list[Shot]) -> tuple[float, float]:
+    """Mean error of elbows and wrists from the shoulders' midpoint, and of fingers from their wrist."""
+    error = torch.cat(found) - torch.cat([shot.truth for shot in shots])
+    arms = error[:, ELBOWS + WRISTS] - error[:, SHOULDERS].mean(1, keepdim=True)
+    fingers = torch.cat([error[:, hand][:, 1:] - error[:, hand][:, :1] for hand in HANDS], dim=1)
+    return 1000 * float(arms.norm(dim=-1).mean()), 1000 * float(fingers.norm(dim=-1).mean())

@@ -1,0 +1,85 @@
+"""Damped Gauss-Newton over whole clips.
+
+Smoothness ties each frame to the next, and a clip's shared columns to all of its frames, so the system is
+block-tridiagonal with a border. Block Cholesky solves it in time linear in the frames. The schedule is fixed,
+with no line search, so that a clip's result does not depend on the others in its batch.
+"""
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from spoken2sign.fitting.costs import System
+from spoken2sign.fitting.problem import Problem
+from spoken2sign.fitting.state import State
+from spoken2sign.fitting.timeline import Sweep, Timeline, chunk_frames
+
+LONGEST_TURN = 0.6  # radians in one step
+# Gauss-Newton leaves out a curvature of about residual × lever, which makes a foreshortened bone swing.
+CURVATURE = 0.5
+FLOOR = 1e-5  # of the diagonal, against float32's rounding
+
+
+def descend(problem: Problem, state: State, timeline: Timeline, iterations: int) -> State:
+    state, own = state.clone(), problem.own_count
+    width = len(problem.free) + 1
+    systems = state.new_empty(
+        max(len(s.frames) for shift in (0, 1) for s in timeline.sweeps(bool(shift))), width, width
+    )
+    for iteration in range(iterations):
+        values = state[:, problem.free]
+        gradient, ties = problem.smoothness.linearise(values[:, :own], timeline)
+        all_ties = ties + ties.roll(1, 0)
+        # How each frame's step depends on the clip's, and the clip's own system once its frames are eliminated.
+        responses = state.new_empty(len(state), own, width - own)
+        shared = state.new_zeros(len(timeline.lengths), width - own, width - own, dtype=torch.float64)
+        # Cuts through a long clip alternate between two places, so that neither leaves a seam.
+        for sweep in timeline.sweeps(shifted=iteration % 2 == 1):
+            frames, system = sweep.frames, systems[: len(sweep.frames)]
+            size = chunk_frames(state.device)
+            for chunk, block in zip(frames.split(size), system.split(size), strict=True):
+                linearise(problem, state[chunk], chunk, block)
+                diagonal = block.diagonal(dim1=1, dim2=2)[:, :-1]
+                diagonal += CURVATURE * problem.curved * diagonal.sqrt() + FLOOR * diagonal + 1e-3
+                diagonal[:, :own] += all_ties[chunk]
+                block[:, :own, -1] += gradient[chunk]
+            responses[frames], remainders = _eliminate(system, ties[frames], sweep)
+            shared.index_add_(0, timeline.clip[frames], remainders.double())
+        shared_step = -torch.linalg.solve_ex(shared[:, :-1, :-1], shared[:, :-1, -1])[0].to(state)[
+            timeline.clip
+        ]
+        own_step = -responses[..., -1] - (responses[..., :-1] * shared_step[:, None]).sum(-1)
+        step = torch.cat([own_step, shared_step], dim=1)
+        step = torch.lerp(step, LONGEST_TURN * (step / LONGEST_TURN).tanh(), problem.curved)
+        state[:, problem.free] = (values + step).clamp(*problem.bounds)
+    return state
+
+
+def linearise(problem: Problem, rows: State, frames: Tensor, system: System) -> None:
+    system.zero_()
+    for cost in problem.costs(rows, frames):
+        cost.add_to(system)
+
+
+def _eliminate(
+    system: System, ties: Float[Tensor, "frames own"], sweep: Sweep
+) -> tuple[Float[Tensor, "frames own border"], Float[Tensor, "frames border border"]]:
+    """Solves the frames' part for the border's columns, and gives what is left of the border. Overwrites `system`."""
+    own = ties.shape[1]
+    identity = torch.eye(own, device=ties.device, dtype=ties.dtype)
+    inverses, borders = system[:, :own, :own], system[:, :own, own:]
+    for step, following in zip(sweep.steps, [*sweep.steps[1:], slice(0, 0)], strict=True):
+        factor = torch.linalg.cholesky_ex(inverses[step])[0]
+        inverse = torch.linalg.solve_triangular(factor, identity, upper=False)
+        inverses[step], borders[step] = inverse, inverse @ borders[step]
+        if going_on := following.stop - following.start:
+            tied = (inverse[:going_on] * ties[step][:going_on, None]).mT
+            inverses[following] -= tied @ tied.mT
+            borders[following] += tied @ borders[step][:going_on]
+    remainders = torch.baddbmm(system[:, own:, own:], borders.mT, borders, alpha=-1)
+    later = borders[:0]
+    for step in reversed(sweep.steps):
+        going_on = slice(step.start, step.start + len(later))
+        borders[going_on] += inverses[going_on] @ (ties[going_on, :, None] * later)
+        borders[step] = later = inverses[step].mT @ borders[step]
+    return borders, remainders

@@ -1,0 +1,77 @@
+"""Several clips laid end to end, and the orders in which their frames are worked on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+
+BASE_FPS = 25.0  # the rate for which speeds are stated
+RUN_FRAMES = 160
+
+
+def chunk_frames(device: torch.device) -> int:
+    """How many frames to treat at once: what fits a CPU's cache, or what fills a GPU."""
+    return 192 if device.type == "cpu" else 32768
+
+
+class Sweep(NamedTuple):
+    """Runs of frames, longest first, advancing together: every first frame, then every second, and so on."""
+
+    frames: Int[Tensor, "frames"]
+    steps: list[slice]  # into `frames`
+
+
+@dataclass(frozen=True)
+class Timeline:
+    lengths: tuple[int, ...]
+    fps: tuple[float, ...]
+    device: torch.device
+
+    @cached_property
+    def clip(self) -> Int[Tensor, "frames"]:
+        return torch.arange(len(self.lengths)).repeat_interleave(torch.tensor(self.lengths)).to(self.device)
+
+    @cached_property
+    def rate(self) -> Float[Tensor, "frames"]:
+        return torch.tensor(self.fps, device=self.device)[self.clip] / BASE_FPS
+
+    @cached_property
+    def linked(self) -> Float[Tensor, "frames-1"]:
+        """One where the next frame is of the same clip."""
+        return (self.clip[1:] == self.clip[:-1]).float()
+
+    def neighbours(self, reach: int) -> Int[Tensor, "frames 2*reach+1"]:
+        """The frames around each, with a clip's first and last repeated beyond its ends."""
+        ends = torch.tensor(self.lengths, device=self.device).cumsum(0)
+        first, last = (ends - ends.new_tensor(self.lengths))[self.clip, None], ends[self.clip, None] - 1
+        frames = torch.arange(len(self.clip), device=self.device)[:, None]
+        return (frames + torch.arange(-reach, reach + 1, device=self.device)).clamp(first, last)
+
+    def sweeps(self, shifted: bool = False) -> list[Sweep]:
+        """Every frame once. A long clip is cut into runs, at other places if `shifted`."""
+        return self._sweeps[shifted]
+
+    @cached_property
+    def _sweeps(self) -> list[list[Sweep]]:
+        return [self._cut(RUN_FRAMES), self._cut(RUN_FRAMES // 2)]
+
+    def _cut(self, first_cut: int) -> list[Sweep]:
+        runs, offset = [], 0
+        for length in self.lengths:
+            cuts = [0, *(range(first_cut, length, RUN_FRAMES) if length > RUN_FRAMES else ()), length]
+            runs += [(offset + start, stop - start) for start, stop in zip(cuts, cuts[1:], strict=False)]
+            offset += length
+        starts, lengths = np.array(sorted(runs, key=lambda run: -run[1])).T
+        group = (lengths.cumsum() - 1) // (12 * chunk_frames(self.device))
+        return [self._sweep(starts[group == number], lengths[group == number]) for number in np.unique(group)]
+
+    def _sweep(self, starts: np.ndarray, lengths: np.ndarray) -> Sweep:
+        time = np.arange(lengths[0])[:, None]
+        present = time < lengths
+        bounds = [0, *present.sum(1).cumsum().tolist()]
+        frames = torch.from_numpy((starts + time)[present]).to(self.device)
+        return Sweep(frames, [slice(*pair) for pair in zip(bounds, bounds[1:], strict=False)])
