@@ -6,11 +6,10 @@ The jumper is cut from the skin, and takes the place of what it covers, so nothi
 import numpy as np
 
 from spoken2sign.body.layout import JOINTS
-from spoken2sign.body.outfit import SHIRT, TROUSERS, covered_by_shirt, ramp
+from spoken2sign.body.outfit import HEM, SHIRT, TROUSERS, covered_by_shirt, ramp
 
 from .mesh import Mesh
 
-HEM = 0.085  # metres below the pelvis
 COLLAR_WIDTH, CUFF_WIDTH = 0.014, 0.035
 OVERLAP = 0.012  # metres of skin that are kept under the cuffs and the collar
 
@@ -30,19 +29,17 @@ def drape(mesh: Mesh, amount: np.ndarray | float, rounds: int) -> None:
 
 
 def span_chest(cloth: Mesh) -> None:
-    """Lays the front on a smooth sheet, whose distance from the spine is a polynomial of height and bearing."""
+    """Lays the front on a sheet whose distance from the spine is a polynomial of height and bearing."""
     x, y, z = cloth.points.T
     radius, bearing = np.hypot(x, z + 0.04), np.arctan2(x, z + 0.04)
     front = (
-        ramp(np.abs(bearing), 1.35, 0.95) * ramp(radius, 0.2, 0.18) * ramp(y, 0.07, 0) * ramp(y, -0.3, -0.2)
+        ramp(np.abs(bearing), 1.7, 1.1)
+        * ramp(np.abs(x), 0.18, 0.14)
+        * ramp(y, 0.08, 0.02)
+        * ramp(y, -0.38, -0.3)
     )
-    terms = np.polynomial.polynomial.polyvander2d(bearing**2, 10 * y, (2, 4))
-    # Weighted by area, so that the finely meshed details count for little.
-    spacing = np.bincount(
-        cloth.edges()[:, 0], np.linalg.norm(np.diff(cloth.points[cloth.edges()], axis=1), axis=2)[:, 0]
-    )
-    weights = np.sqrt(front) * spacing
-    spanned = terms @ np.linalg.lstsq(terms * weights[:, None], radius * weights, rcond=None)[0] + 0.002
+    terms = np.polynomial.polynomial.polyvander2d(bearing**2, 10 * y, (3, 3))
+    spanned = terms @ np.linalg.lstsq(terms * front[:, None], radius * front, rcond=None)[0]
     x += front * (spanned - radius) * np.sin(bearing)
     z += front * (spanned - radius) * np.cos(bearing)
 
@@ -51,20 +48,25 @@ def jumper(skin: Mesh, joints: np.ndarray) -> Mesh:
     hem = joints[JOINTS["pelvis"], 1] - HEM
     near = np.minimum(covered_by_shirt(skin.points, joints), skin.points[:, 1] - hem) > -0.02
     cloth = skin.only(skin.faces[near[skin.faces].any(1)])
+    x, y, z = cloth.points[cloth.edges()[:, 0]].T
+    # The finely meshed details of the chest would show through.
+    cloth = cloth.collapsed(
+        (cloth.lengths() < 0.0055) & (np.abs(x) < 0.14) & (np.abs(y + 0.05) < 0.08) & (z > 0.03)
+    )
     x, y, z = cloth.points.T.copy()
     covered = covered_by_shirt(cloth.points, joints)
     loose, trunk = ramp(covered, 0.015, 0.06), ramp(np.abs(x), 0.2, 0.15)
     smooth(cloth, trunk * ramp(z, 0, 0.04) * ramp(y, 0.05, 0) * ramp(y, hem, hem + 0.04), 12)
     drape(cloth, loose, 40)
-    span_chest(cloth)
     smooth(cloth, loose, 4)
     # It hangs straighter than the waist, but lies close in front, where hands touch it.
     waist = trunk * np.interp(y, [hem, hem + 0.16, -0.03], [0.002, 0.014, 0]) * np.abs(cloth.normals()[:, 0])
     cloth.inflate(
         waist
-        + loose * np.interp(np.abs(x), [0.2, 0.3, 0.55], [0, 0.005, 0.006])
+        + loose * np.interp(np.abs(x), [0.2, 0.3, 0.43, 0.55], [0, 0.005, 0.009, 0.006])
         + 0.008 * ramp(y, hem + 0.12, hem)
     )
+    span_chest(cloth)
     cloth.paint(SHIRT, gloss=0)
 
     knit = cloth.slab(

@@ -5,14 +5,13 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from spoken2sign.body.layout import FINGERS, JOINTS
-from spoken2sign.body.outfit import EYE_WHITE, HAIR, IRIS, LIPS, PALM, SKIN, SKIN_GLOSS, WHITE, ramp
+from spoken2sign.body.outfit import EYE_WHITE, HAIR, IRIS, LIPS, MOUTH, PALM, SKIN, SKIN_GLOSS, WHITE, ramp
 from spoken2sign.rendering.raster import ONE_SAMPLE, Canvas
 
 from .figure import Figure
 from .landmarks import BROW, Surface, eye_opening
 from .mesh import BLEND_DIRS, PLACE, Mesh, rigid
 
-MOUTH = WHITE * (0.09, 0.012, 0.014)
 TONGUE = WHITE * (0.3, 0.06, 0.065)
 TEETH = WHITE * (0.78, 0.74, 0.66)
 LASH = HAIR * 0.35

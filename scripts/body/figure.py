@@ -34,8 +34,8 @@ SCULPT = {
     "mouth/mouth-upperlip-volume-decr": 0.2,
 }
 
-# After overall size: the targets, the two joints whose distance they change, and by how many metres that distance
-# varies (one standard deviation) among adults of one size.
+# After overall size: the targets, the two joints whose distance they change, and by how many metres
+# that distance varies (one standard deviation) among adults of one size.
 SIZE_DEVIATION = 0.055
 SHAPES: list[tuple[dict[str, float], str, str, float]] = [
     ({"torso/measure-shoulder-dist-incr": 1}, "left_shoulder", "right_shoulder", 0.02),
@@ -89,7 +89,7 @@ PORTRAIT = {
 
 
 class Figure:
-    """All of MakeHuman's vertices in the rest pose. The last axis of the directions is 10 shapes, 10 expressions."""
+    """All of MakeHuman's vertices in the rest pose, with 10 directions of shape, then 10 of expression."""
 
     def __init__(self) -> None:
         self.source = source = MakeHuman()

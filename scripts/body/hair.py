@@ -5,25 +5,24 @@ from scipy.interpolate import CubicSpline, RBFInterpolator
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
-from spoken2sign.body.outfit import HAIR, hairline, ramp
+from spoken2sign.body.outfit import HAIR, HAIR_GLOSS, SKULL_CENTRE, hairline, ramp
 
 from .mesh import BLEND_DIRS, PLACE, Mesh, rigid
 from .rig import FLIP, unit
 
 # All places are in millimetres from the middle of the eyes.
-SKULL_CENTRE = (0, 25, -70)
 EAR = (78, 0, -85)  # its top, which the hair covers
 BUN, BUN_RADII = (0, -24, -178), (45, 41, 33)
-# Guide strands run from the parting to the back of the head. The first is the hair's edge, the last its middle.
+# Guide strands, each from the parting to the back of the head, from the hair's edge to its middle.
 BEHIND_THE_EAR = [(78, -10, -82), (70, -32, -110), (46, -58, -130), (0, -68, -146)]
 MIDDLE = [(14, 103, -118), (10, 90, -138), (6, 74, -154), (3, 56, -166), (0, 38, -172), (0, 20, -175),
           (0, 5, -175), (0, -10, -173)]  # fmt: skip
 LEFT = [
     [(24, 76, 10), (45, 63, 5), (63, 34, -12), (74, 3, -46), *BEHIND_THE_EAR],
-    [(25, 100, -18), (52, 85, -23), (69, 62, -40), (76, 38, -70), (74, 17, -105), (61, -9, -134), (36, -30, -152),
-     (0, -46, -160)],
-    [(22, 113, -66), (46, 102, -74), (60, 84, -93), (63, 62, -118), (56, 37, -141), (42, 10, -159), (22, -14, -167),
-     (0, -28, -168)],
+    [(25, 100, -18), (52, 85, -23), (69, 62, -40), (76, 38, -70), (74, 17, -105), (61, -9, -134), 
+     (36, -30, -152), (0, -46, -160)],
+    [(22, 113, -66), (46, 102, -74), (60, 84, -93), (63, 62, -118), (56, 37, -141), (42, 10, -159), 
+     (22, -14, -167), (0, -28, -168)],
     MIDDLE,
 ]  # fmt: skip
 RIGHT = [
@@ -33,12 +32,11 @@ RIGHT = [
     MIDDLE * FLIP,
 ]  # mirrored
 STRANDS, STEPS = 64, 30
-GLOSS = 0.13
 
 
 def hair(skin: Mesh, eyes: np.ndarray) -> Mesh:
     """Also shades the skin under it and along its edge."""
-    centre, random = eyes + np.array(SKULL_CENTRE) / 1000, np.random.default_rng(3)
+    centre, random = eyes + SKULL_CENTRE, np.random.default_rng(3)
     offsets = skin.points - eyes
     on_skull = (hairline(offsets) > 0) | (offsets[:, 1] > 0.03)
     scalp = skin.table[np.intersect1d(skin.faces, np.flatnonzero(on_skull))]
@@ -70,13 +68,13 @@ def hair(skin: Mesh, eyes: np.ndarray) -> Mesh:
             - 0.0006
         )
         sheet = Mesh.grid(rigid(centre + outwards * height[..., None], rows, "head"))
-        sheet.paint(HAIR, gloss=GLOSS)
+        sheet.paint(HAIR, gloss=HAIR_GLOSS)
         sheet.dim((np.exp(0.17 * locks + 0.2 * threads) * (0.15 + 0.85 * parted)).ravel())
         sheets.append(sheet.inside_out() if flip is FLIP else sheet)
 
     covering = Mesh.join(*sheets)
     gap = KDTree(follow(covering.points)[:, PLACE]).query(skin.points)[0]
-    skin.paint(HAIR, 0.4 * ramp(gap, 0.009, 0.001) * (hairline(offsets) > -0.02))
+    skin.paint(HAIR, 0.4 * ramp(gap, 0.011, 0.001))
     place = eyes + np.array(BUN) / 1000
     return Mesh.join(covering, bun(place, follow(place), random))
 
@@ -94,7 +92,7 @@ def bun(place: np.ndarray, like: np.ndarray, random: np.random.Generator) -> Mes
     radius = 1 + 0.035 * locks * np.sin(tilt) - 0.25 * ramp(along, 0.8, 1)
     points = place + radius[..., None] * ball * BUN_RADII / 1000
     mesh = Mesh.grid(rigid(points.swapaxes(0, 1), like, "head"), closed=True).inside_out()
-    mesh.paint(HAIR, gloss=GLOSS)
+    mesh.paint(HAIR, gloss=HAIR_GLOSS)
     mesh.dim((np.exp(0.2 * locks + 0.14 * threads) * (1 - 0.5 * ramp(along, 0.75, 1))).T.ravel())
     return mesh
 

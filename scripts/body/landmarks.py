@@ -7,7 +7,7 @@ from spoken2sign.body.layout import JOINTS
 from .figure import Figure
 from .rig import FINGERS, unit
 
-# The signer's left jaw line from the ear down, as (share of the way from eye to chin, depth behind the eye's centre).
+# The left jaw line from the ear down: (share of the way from eye to chin, depth behind the eye's centre).
 JAW_SIDE = (
     (0.03, 0.05),
     (0.23, 0.049),

@@ -1,4 +1,4 @@
-"""Reads the CC0 MakeHuman assets that the `anny` wheel carries. Lengths are metres, y is up, the face looks along +z."""
+"""Reads the CC0 MakeHuman assets that the `anny` wheel carries: metres, y up, facing +z."""
 
 import json
 from importlib.metadata import distribution

@@ -23,7 +23,7 @@ PLACE, BLEND_DIRS, WEIGHTS, TINTS, GLOSS, COLUMNS = (
 
 @dataclass
 class Mesh:
-    """A row of `table` is a vertex. New vertices are mixes of rows, so they follow shape, expression and pose."""
+    """A row of `table` is a vertex. New vertices mix rows, so they follow shape, expression and pose."""
 
     table: np.ndarray
     faces: np.ndarray
@@ -116,6 +116,18 @@ class Mesh:
                     outline.append(crossings[edge])
             faces += [[outline[0], *outline[k : k + 2]] for k in range(1, len(outline) - 1)]
         return Mesh(np.array(rows), self.faces).only(np.array(faces))
+
+    def lengths(self) -> np.ndarray:
+        return np.linalg.norm(np.subtract(*self.points[self.edges().T]), axis=1)
+
+    def collapsed(self, chosen: np.ndarray) -> "Mesh":
+        """With each connected group of the chosen edges drawn together into one vertex."""
+        size = len(self.table)
+        links = sparse.coo_array((np.ones(chosen.sum()), self.edges()[chosen].T), (size, size))
+        groups = sparse.csgraph.connected_components(links, directed=False)[1]
+        means = sparse.csr_array((1 / np.bincount(groups)[groups], (groups, np.arange(size))))
+        faces = groups[self.faces]
+        return Mesh(means @ self.table, faces[(faces != np.roll(faces, 1, axis=1)).all(1)])
 
     def subdivided(self) -> "Mesh":
         """Four triangles for each, rounded without shrinking."""

@@ -39,7 +39,7 @@ def joint_regressor(figure: Figure, order: np.ndarray) -> np.ndarray:
         distances = np.linalg.norm(figure.vertices[order] - place, axis=1)
         near = order[np.argsort(distances)[:VERTICES_PER_JOINT]]
         moves = (figure.directions[near] - figure.joint_directions[joint]).reshape(len(near), -1)
-        # The rest position and the sum of 1 are as good as exact; the directions give way to keep weights small.
+        # The rest position and the sum of 1 are near exact; the directions give way to keep weights small.
         system = np.vstack([1e3 * (figure.vertices[near] - place).T, moves.T, 1e-3 * np.eye(len(near))])
         solution = np.linalg.solve(system.T @ system, np.ones(len(near)))
         regressor[joint, near] = solution / solution.sum()

@@ -59,7 +59,7 @@ class Rig:
     def rest_pose(self, figure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Vertices and joints in the rest pose.
 
-        Skinning is inverted rather than applied, so that lowering the arms again gives back the sculpted shoulders.
+        Skinning is inverted rather than applied, so that lowered arms give back the sculpted shoulders.
         """
         posed = self._joints(figure)
         joints = posed.copy()
@@ -182,6 +182,6 @@ class Rig:
 
 
 def strongest_four(weights: np.ndarray) -> np.ndarray:
-    """At most four joints per vertex, as glTF players expect. Ties for fourth all go, which keeps the symmetry."""
+    """At most four joints per vertex, as glTF players expect. Ties for fourth all go, to keep symmetry."""
     weights = np.where(weights > np.sort(weights, axis=1)[:, -5:-4] + 1e-9, weights, 0)
     return weights / weights.sum(1, keepdims=True)

@@ -9,8 +9,9 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from spoken2sign.body.makeover import makeover
 from spoken2sign.body.model import Body, Skin
-from spoken2sign.body.outfit import Outfit, open_outfit, painted_outfit
+from spoken2sign.body.outfit import Outfit, open_outfit
 from spoken2sign.body.palette import PALM, SHIRTS, parse_color, parse_skin
 from spoken2sign.motion import SHAPE_COUNT, Motion
 
@@ -32,11 +33,12 @@ class Avatar:
     joint_indices: Int[np.ndarray, "vertices 4"]
     joint_weights: Float[np.ndarray, "vertices 4"]
     morphs: Float[np.ndarray, "10 vertices 3"]  # one for each expression direction
+    pose_morphs: Float[np.ndarray, "correctives vertices 3"]  # SMPL-X's 486; the open body has none
     joints: Float[np.ndarray, "55 3"]
 
     @classmethod
     def dress(cls, body: Body, skin: str = "medium", betas: Float[Tensor, "10"] | None = None) -> Self:
-        outfit = _outfit(body)
+        outfit, pose_morphs = _outfit(body)
         betas = torch.zeros(SHAPE_COUNT) if betas is None else betas.detach().cpu().float()
         shapes, expressions = np.split(outfit.blend_dirs, [SHAPE_COUNT], axis=-1)
         weights, indices = torch.from_numpy(outfit.weights).topk(JOINTS_PER_VERTEX)
@@ -50,13 +52,14 @@ class Avatar:
             joint_indices=torch.where(weights > 0, indices, 0).int().numpy(),
             joint_weights=(weights / weights.sum(1, keepdim=True)).numpy(),
             morphs=np.ascontiguousarray(expressions.transpose(2, 0, 1)),
+            pose_morphs=pose_morphs,
             joints=(body.rest_joints + body.joint_blend_dirs[..., :SHAPE_COUNT] @ betas).numpy(),
         )
 
     def pose(self, motion: Motion) -> Float[np.ndarray, "frames vertices 3"]:
         """Posed by skinning alone, as a glTF player does it, in the shape that it was dressed in."""
         motion = replace(motion, betas=self.betas)
-        outfit = _outfit(self.body)
+        outfit = _outfit(self.body)[0]
         weights = np.zeros_like(outfit.weights)
         np.add.at(weights, (np.arange(len(weights))[:, None], self.joint_indices), self.joint_weights)
         template, blend_dirs = torch.from_numpy(outfit.vertices), torch.from_numpy(outfit.blend_dirs)
@@ -65,8 +68,15 @@ class Avatar:
 
 
 @cache
-def _outfit(body: Body) -> Outfit:
-    return open_outfit() if body.has_named_expressions else painted_outfit(body)
+def _outfit(body: Body) -> tuple[Outfit, Float[np.ndarray, "correctives vertices 3"]]:
+    if body.has_named_expressions:
+        outfit, pose_dirs = open_outfit(), None
+    else:
+        outfit, anchors = makeover(body)
+        pose_dirs = None if body.skin.pose_dirs is None else body.skin.pose_dirs.numpy()[anchors]
+    if pose_dirs is None:
+        pose_dirs = np.zeros((len(outfit.vertices), 3, 0), np.float32)
+    return outfit, np.ascontiguousarray(pose_dirs.transpose(2, 0, 1))
 
 
 def _dyes(skin: str) -> Float[np.ndarray, "4 3"]:

@@ -1,12 +1,13 @@
-"""What a body wears: modelled clothes and hair for the open body, paint for any other."""
+"""The record of a dressed mesh, its colours and its cut."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from spoken2sign.body.layout import JOINTS
-from spoken2sign.body.model import OPEN_BODY, Body
+from spoken2sign.body.model import OPEN_BODY
 from spoken2sign.files import open_npz
 
 OPEN_OUTFIT = OPEN_BODY.with_name("open_outfit.npz")
@@ -18,7 +19,11 @@ HAIR = SKIN * (0.046, 0.04, 0.034) + WHITE * (0.006, 0.0045, 0.004)  # darker on
 TROUSERS = WHITE * (0.04, 0.042, 0.048)
 EYE_WHITE = WHITE * (0.72, 0.67, 0.63)
 IRIS = WHITE * (0.085, 0.04, 0.016)
-SKIN_GLOSS = 0.25
+MOUTH = WHITE * (0.09, 0.012, 0.014)
+SKIN_GLOSS, HAIR_GLOSS = 0.25, 0.13
+
+SKULL_CENTRE = np.array([0, 0.025, -0.07])  # from the middle of the eyes
+HEM = 0.085  # metres below the pelvis
 CUFF = 0.024  # metres from the wrist
 
 
@@ -30,22 +35,22 @@ class Outfit(NamedTuple):
     tints: Float[np.ndarray, "vertices 4 3"]
     gloss: Float[np.ndarray, "vertices"]
 
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Outfit":
+        return cls(
+            *(arrays[name].astype(np.int32 if name == "faces" else np.float32) for name in cls._fields)
+        )
+
 
 def open_outfit() -> Outfit:
     with open_npz(OPEN_OUTFIT, "the open body's outfit") as arrays:
-        return Outfit(
-            *(arrays[name].astype(np.int32 if name == "faces" else np.float32) for name in Outfit._fields)
-        )
+        return Outfit.of(arrays)
 
 
 def ramp(values: np.ndarray, start: float | np.ndarray, end: float | np.ndarray) -> np.ndarray:
     """0 at start, 1 at end, and smooth between."""
     share = np.clip((values - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)
-
-
-def paint(tints: np.ndarray, tint: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    return tints + cover[:, None, None] * (tint - tints)
 
 
 def hairline(offsets: Float[np.ndarray, "points 3"]) -> Float[np.ndarray, "points"]:
@@ -60,39 +65,6 @@ def covered_by_shirt(
     points: Float[np.ndarray, "points 3"], joints: np.ndarray
 ) -> Float[np.ndarray, "points"]:
     """Roughly the metres to the neckline or the nearest cuff, in the rest pose; negative on bare skin."""
-    x, y, z = (points - joints[JOINTS["neck"]]).T
-    collar = 0.86 * (0.034 - 0.56 * np.clip(z, -0.05, 0.13) - y)
+    x, y, z = (points - joints[JOINTS["left_shoulder"]] * [0, 1, 1]).T
+    collar = np.maximum(0.86 * (0.079 - 0.56 * np.clip(z, -0.07, 0.11) - y), np.abs(x) - 0.125)
     return np.minimum(collar, joints[JOINTS["left_wrist"], 0] - CUFF - np.abs(x))
-
-
-def painted_outfit(body: Body) -> Outfit:
-    """Clothes, hair and a face on the bare mesh, placed by its joints, skin weights and landmarks."""
-    vertices, weights, joints = (
-        body.skin.template.numpy(),
-        body.skin.weights.numpy(),
-        body.rest_joints.numpy(),
-    )
-    landmarks = np.einsum(
-        "lc,lcx->lx", body.landmark_weights.numpy(), vertices[body.landmark_vertices.numpy()]
-    )
-    eyes = [JOINTS["left_eye"], JOINTS["right_eye"]]
-
-    def near_line(numbers: list[int], metres: float) -> np.ndarray:
-        line = np.linspace(landmarks[numbers[:-1]], landmarks[numbers[1:]], 6).reshape(-1, 3)
-        return ramp(np.linalg.norm(vertices[:, None] - line, axis=-1).min(1), 1.5 * metres, 0.5 * metres)
-
-    on_head = ramp(weights[:, [JOINTS["neck"], JOINTS["head"], JOINTS["jaw"], *eyes]].sum(1), 0.35, 0.5)
-    on_hand = ramp(np.abs(vertices[:, 0]) - joints[JOINTS["left_wrist"], 0], -0.025, -0.015)
-    bare = np.maximum(on_head, on_hand)
-    tints = paint(np.tile(SHIRT, (len(vertices), 1, 3)), SKIN, bare)
-    tints = paint(tints, TROUSERS, ramp(joints[JOINTS["pelvis"], 1] - vertices[:, 1], 0.07, 0.08))
-    tints = paint(tints, HAIR, on_head * ramp(hairline(vertices - joints[eyes].mean(0)), -0.004, 0.004))
-    for brow in (range(17, 22), range(22, 27)):
-        tints = paint(tints, HAIR, 0.9 * near_line(list(brow), 0.004))
-    tints = paint(tints, LIPS, near_line([*range(60, 68), 60], 0.008))
-    for eye in eyes:
-        on_eye = (weights[:, eye] > 0.5).astype(np.float32)
-        off_axis = np.linalg.norm((vertices - joints[eye])[:, :2], axis=1)
-        tints = paint(paint(tints, EYE_WHITE, on_eye), IRIS, on_eye * ramp(off_axis, 0.007, 0.005))
-    faces, gloss = body.faces.numpy().astype(np.int32), (SKIN_GLOSS * bare).astype(np.float32)
-    return Outfit(vertices, faces, body.skin.blend_dirs.numpy(), weights, tints, gloss)

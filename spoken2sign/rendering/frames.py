@@ -45,10 +45,7 @@ def draw_avatar(
     avatar: Avatar, motion: Motion, camera: Camera, backdrops: Iterable[Picture], opacity: float = 1.0
 ) -> Iterator[Picture]:
     """The avatar as the camera sees it, over a copy of each frame's backdrop."""
-    morphs = avatar.morphs.reshape(len(avatar.morphs), -1)
-    if avatar.body.skin.pose_dirs is not None:
-        morphs = np.concatenate([morphs, avatar.body.skin.pose_dirs.flatten(0, 1).T.numpy()])
-    morphs = np.ascontiguousarray(morphs)
+    morphs = np.concatenate([avatar.morphs, avatar.pose_morphs]).reshape(-1, avatar.vertices.size)
     chest = avatar.body.joints(motion[:1])[0, JOINTS["spine3"]].detach().numpy() - camera.position
     width, height = camera.size
     px_per_metre = camera.focal_px / max(-chest[2], NEAREST)
@@ -70,7 +67,7 @@ def draw_avatar(
     threads = max(1, min(numba.config.NUMBA_NUM_THREADS, MOST_THREADS, MOST_PIXELS // (width * height)))
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Picture]] = deque()
-        for pose, backdrop in zip(_poses(avatar.body, motion, camera), backdrops, strict=False):
+        for pose, backdrop in zip(_poses(avatar, motion, camera), backdrops, strict=False):
             if backdrop.shape != (*camera.size[::-1], 3):
                 raise ValueError(
                     f"A backdrop of shape {backdrop.shape} does not fit a camera of size {camera.size}."
@@ -82,14 +79,14 @@ def draw_avatar(
             yield pending.popleft().result()
 
 
-def _poses(body: Body, motion: Motion, camera: Camera) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _poses(avatar: Avatar, motion: Motion, camera: Camera) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each frame's morph amounts, and its skinning transforms into the camera's frame."""
     for start in range(0, len(motion), CHUNK_FRAMES):
         chunk = motion[start : start + CHUNK_FRAMES]
-        rotmats, joints, rest_joints = body.skeleton(chunk)
+        rotmats, joints, rest_joints = avatar.body.skeleton(chunk)
         shifts = (joints - joints.new_tensor(camera.position))[..., None] - rotmats @ rest_joints[..., None]
         amounts = chunk.expression
-        if body.skin.pose_dirs is not None:
+        if len(avatar.pose_morphs):
             bends = roma.rotvec_to_rotmat(chunk.pose_rotvecs[:, 1:]) - torch.eye(3)
             amounts = torch.cat([amounts, bends.flatten(1)], dim=1)
         transforms = torch.cat([rotmats, shifts], dim=-1)
@@ -109,7 +106,7 @@ def _morph(coordinates: np.ndarray, morphs: np.ndarray, amounts: np.ndarray) -> 
 
 @kernel
 def _skin(points: np.ndarray, joints: np.ndarray, weights: np.ndarray, transforms: np.ndarray) -> None:
-    """Linear blend skinning in place, with (55, 3, 4) transforms and each vertex's weights in falling order."""
+    """Linear blend skinning in place, with (55, 3, 4) transforms. Weights come in falling order."""
     for vertex in range(len(points)):
         x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
         points[vertex, 0] = points[vertex, 1] = points[vertex, 2] = 0

@@ -25,8 +25,8 @@ class Look:
             for side in sides
         ):
             raise InputError(
-                f"The picture cannot be {'x'.join(map(str, sides))}. Give a width and a height from {SMALLEST_SIDE} "
-                f"to {LARGEST_SIDE} pixels, both even, as browsers need for video."
+                f"The picture cannot be {'x'.join(map(str, sides))}. Give a width and a height "
+                f"from {SMALLEST_SIDE} to {LARGEST_SIDE} pixels, both even, as browsers need for video."
             )
         object.__setattr__(self, "size", tuple(map(int, sides)))
         if not isinstance(self.view, Real) or not math.isfinite(self.view):

@@ -10,7 +10,7 @@ from numba import float32, float64, int32, njit, uint64
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
-# Each row's place across a pixel, in eighths. This rotated grid smooths upright fingers better than a square one.
+# Each row's place across a pixel, in eighths. A rotated grid smooths upright fingers best.
 FOUR_SAMPLES = np.array([3, 7, 1, 5])
 ONE_SAMPLE = np.array([4])
 NEAREST = 0.05  # metres; triangles nearer to the camera are dropped
@@ -128,7 +128,7 @@ def _resolve(
     rows: np.ndarray,
     picture: np.ndarray,
 ) -> None:
-    """Each inner loop runs along one row with unsigned indices, so that it compiles to vector instructions."""
+    """Inner loops run along a row with unsigned indices, so that they compile to vector instructions."""
     zero, one, share = float32(0), float32(1), opacity / float32(4)
     red, green, blue, covered, shade = rows[0], rows[1], rows[2], rows[3], rows[4]
     width = uint64(picture.shape[1])
