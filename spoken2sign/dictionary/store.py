@@ -171,6 +171,11 @@ class Dictionary:
         query = f"SELECT {_TAKE_COLUMNS} FROM takes {where} ORDER BY gloss, {_BEST_FIRST} LIMIT ?"
         return [_read_take(*row) for row in self._run(query, *values, limit)]
 
+    def takes_from(self, source: str) -> list[Take]:
+        """The takes of one clip, in the order in which they were put."""
+        query = f"SELECT {_TAKE_COLUMNS} FROM takes WHERE source = ? ORDER BY id"
+        return [_read_take(*row) for row in self._run(query, source)]
+
     def motion(self, take: Take) -> Motion:
         try:
             [(fps, floats)] = self._run("SELECT fps, floats FROM motions WHERE take = ?", take.id)

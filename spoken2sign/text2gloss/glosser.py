@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+Role = Literal["negation", "question word"]
+
 
 @dataclass(frozen=True)
 class Gloss:
@@ -11,7 +13,8 @@ class Gloss:
     # `gloss` is looked up among the dictionary's glosses, and is spelled or refused if it is not there.
     # `word` is known to have no sign. `unsigned` is a word that the sign language leaves out.
     kind: Literal["gloss", "word", "unsigned"] = "gloss"
-    role: Literal["negation", "question word"] | None = None  # what the face and head mark
+    role: Role | None = None  # what the face and head mark
+    ends_clause: bool = False  # a comma or the like follows
 
 
 class Glosser(Protocol):
