@@ -27,9 +27,11 @@ from spoken2sign.keypoints.footage import (
     visible_files,
 )
 from spoken2sign.keypoints.people import shoulder_width
+from spoken2sign.keypoints.progress import track
 from spoken2sign.keypoints.record import POINT_COUNT, Keypoints
 
 Kind = Literal["video", "frames", "openpose", "mmpose", "pose", "array"]
+Span = tuple[float, float | None]  # from this second to that one, or to the end
 
 ARCHIVE_SUFFIXES = {".npz", ".pkl", ".pickle", ".gz"}
 FILE_KINDS: dict[str, Kind] = {".json": "mmpose", ".pose": "pose", ".npy": "array"}
@@ -46,7 +48,7 @@ class Clip:
     entry: str | None = None  # its name within a .npz or pickle
     size: tuple[int, int] | None = None  # of the picture, for keypoints that do not record it
     fps: float | None = None  # for clips that do not record it
-    span: tuple[float, float | None] | None = None  # only from this second to that one
+    span: Span | None = None  # only this part of it
 
     @cached_property
     def fingerprint(self) -> str:
@@ -68,16 +70,11 @@ class Clip:
                 count, fps = len(keypoints), keypoints.fps
         except (InputError, OSError):
             return 1
-        return max(1, len(range(count)[self.frames(fps)]))
+        return max(1, len(range(count)[frames_of(self.span, fps)]))
 
     @property
     def has_pictures(self) -> bool:
         return self.kind in ("video", "frames")
-
-    def frames(self, fps: float) -> slice:
-        """The frames of the whole recording that `span` covers."""
-        start, end = self.span or (0, None)
-        return slice(round(start * fps), None if end is None else round(end * fps))
 
     def is_analysed(self, estimator: str = "mediapipe") -> bool:
         """Whether `keypoints` can answer without running the estimator."""
@@ -88,7 +85,7 @@ class Clip:
             whole = self._estimated(estimator, device) if self.has_pictures else self._read()
         except (FileNotFoundError, PermissionError) as error:
             raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check the file.") from error
-        keypoints = whole[self.frames(whole.fps)]
+        keypoints = whole[frames_of(self.span, whole.fps)]
         if not len(keypoints):
             raise InputError(
                 f"{self} lasts {len(whole) / whole.fps:.2f} seconds, so it has no frame between the "
@@ -103,7 +100,7 @@ class Clip:
         if not self.has_pictures:
             return None
         footage = Footage.open(self.path, self.fps)
-        frames = self.frames(footage.fps)
+        frames = frames_of(self.span, footage.fps)
         return islice(footage.pictures(), frames.start, frames.stop)
 
     def __str__(self) -> str:
@@ -141,6 +138,11 @@ class Clip:
                 readers.load_array(self.path, self.entry), self, self.size, self.fps
             )
         return _READERS[self.kind](self.path, self.size, self.fps)
+
+
+def frames_of(span: Span | None, fps: float) -> slice:
+    start, end = span or (0, None)
+    return slice(round(start * fps), None if end is None else round(end * fps))
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -270,9 +272,6 @@ def analyse(
     clips: Sequence[Clip], estimator: str = "mediapipe", devices: Sequence[str] | None = None
 ) -> dict[str, InputError]:
     """Fills the cache, by default on every core or GPU. Returns why each clip that failed did, by name."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     module = load_estimator(estimator)
     waiting: dict[Path, list[Clip]] = {}
     for clip in clips:
@@ -284,14 +283,8 @@ def analyse(
     # The longest go first, so that no core is left with one at the end.
     longest_first = sorted((same[0] for same in waiting.values()), key=lambda clip: -clip.frame_count)
     jobs, failures = [clip._job(estimator) for clip in longest_first], {}
-    bar = Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True),
-        redirect_stdout=False,
-    )
-    with bar, closing(run_jobs(jobs, estimator, devices or available)) as results:
-        for job, error in bar.track(results, len(jobs), description="Finding keypoints"):
+    with closing(run_jobs(jobs, estimator, devices or available)) as results:
+        for job, error in track(results, len(jobs), "Finding keypoints"):
             if error:
                 failures |= {clip.name: error for clip in waiting[job.cache_file]}
     return failures

@@ -80,11 +80,19 @@ def _video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.
 def _video_timing(path: Path) -> tuple[float, int]:
     with _video_stream(path) as (file, stream):
         _check_size(path, stream.codec_context.width, stream.codec_context.height)
-        packets = [(packet.pts, packet.is_corrupt) for packet in file.demux(stream) if packet.size]
+        packets, reached = [], 0.0
+        for packet in filter(lambda packet: packet.size, file.demux()):
+            reached = max(
+                reached, float(((packet.pts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
+            )
+            if packet.stream_index == stream.index:
+                packets.append((packet.pts, packet.is_corrupt))
         stated_fps, tick = float(stream.guessed_rate or DEFAULT_FPS), float(stream.time_base or 0)
         # Only MP4 and MOV list their frames reliably, and only those of theirs that an edit does not hide.
         listed = len(stream.index_entries) if "mp4" in file.format.name else 0
-    if not packets or len(packets) < listed or packets[-1][1]:
+        # WebM and MKV state when the longest of their streams ends.
+        ends_early = "matroska" in file.format.name and reached + 0.25 < (file.duration or 0) / av.time_base
+    if not packets or len(packets) < listed or packets[-1][1] or ends_early:
         raise InputError(f"{path} is cut off after {len(packets)} frames. Copy or export it again.")
     times = np.unique([pts for pts, _ in packets if pts is not None]) * tick
     # The usual gap gives a variable rate its grid; the stated rate is exact where the two agree.

@@ -21,6 +21,12 @@ def shoulder_width(
     return float(np.median(np.linalg.norm(left - right, axis=-1))) if len(left) else 0.0
 
 
+def shoulder_centre(
+    xy: Float[np.ndarray, "frames 133 2"], confidence: Float[np.ndarray, "frames 133"]
+) -> Float[np.ndarray, "2"]:
+    return np.median(xy[(confidence[:, SHOULDERS] > 0).all(1)][:, SHOULDERS].mean(1), axis=0)
+
+
 def signing_activity(
     xy: Float[np.ndarray, "frames 133 2"], confidence: Float[np.ndarray, "frames 133"], fps: float
 ) -> float:

@@ -18,7 +18,7 @@ from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz
 from spoken2sign.keypoints.footage import DEFAULT_FPS, check_length, visible_files
 from spoken2sign.keypoints.holistic_cleanup import FACE_68, POSE_23
-from spoken2sign.keypoints.people import follow_signer, shoulder_width
+from spoken2sign.keypoints.people import follow_signer, shoulder_centre, shoulder_width
 from spoken2sign.keypoints.pickles import load_pickle
 from spoken2sign.keypoints.record import FACE, HANDS, POINT_COUNT, SHOULDERS, Keypoints
 
@@ -113,7 +113,7 @@ def array_to_keypoints(
     xy, confidence = np.where(seen[..., None], array[..., :2], 0), _confidence(array, seen, name)
     if not (width := shoulder_width(xy, confidence)):
         return Keypoints(xy, confidence, size or (1, 1), fps)
-    centre = np.median(xy[(confidence[:, SHOULDERS] > 0).all(1)][:, SHOULDERS], axis=(0, 1))
+    centre = shoulder_centre(xy, confidence)
     if width < 1 and (centre > 0.05).all() and (centre < 1).all():
         if size is None:
             raise InputError(
