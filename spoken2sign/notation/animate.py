@@ -18,6 +18,7 @@ from spoken2sign.notation.sign import Sign
 
 FPS = 25
 LEAD_FRAMES = 1  # before the movement, so that the first handshape can be read
+MAX_DIP = 0.015  # metres by which a circling hand follows a surface that falls away
 
 
 class Track(NamedTuple):
@@ -113,12 +114,13 @@ def _circling(sign: Sign, keys: dict[str, list[Keyframe]]) -> dict[str, Track]:
     turns = np.pi * sign.repeat * (_eased(frames) + np.linspace(0, 1, frames + 1))
     offsets = np.column_stack([np.cos(turns), np.sin(turns)]) @ radii
     shares = {"right": 1, "left": 1 if sign.left == "mirror" else -1 if sign.left == "alternate" else 0}
-    return {
-        side: Track(
-            key.wrist + shares[side] * offsets,
-            key.rotmat,
-            np.full(frames + 1, key.swivel),
-            np.array(key.pose.shape),
-        )
-        for side, (key,) in keys.items()
-    }
+    return {side: _gliding(key, shares[side] * offsets) for side, (key,) in keys.items()}
+
+
+def _gliding(key: Keyframe, offsets: Points) -> Track:
+    """A hand that keeps its shape and its turn, and follows the surface that it is on."""
+    facing = key.place.facing
+    sunk = key.wrist + offsets - (key.gap + MAX_DIP) * facing
+    slides = np.array([key.place.clearance(key.hand.placed_spheres(wrist, key.rotmat)) for wrist in sunk])
+    wrists = sunk + (slides[:, None] + key.gap) * facing
+    return Track(wrists, key.rotmat, np.full(len(wrists), key.swivel), np.array(key.pose.shape))

@@ -11,9 +11,9 @@ from spoken2sign.body.model import Body
 from spoken2sign.notation.geometry import Points, Rotmats, about, cross, frame, hinge_angles, length, unit
 
 _NAMES = (
-    "collar_forward collar_lift shoulder_forward shoulder_out shoulder_inward elbow_flex "
-    "wrist_pronate wrist_flex wrist_deviate"
-).split()
+    *("collar_forward", "collar_lift", "shoulder_forward", "shoulder_out", "shoulder_inward"),
+    *("elbow_flex", "wrist_pronate", "wrist_flex", "wrist_deviate"),
+)
 ARM_COLUMNS = {side: [HINGE_INDEX[f"{side}_{name}"] for name in _NAMES] for side in ("left", "right")}
 PRONATION = _NAMES.index("wrist_pronate")
 _LOW, _REST, _HIGH = np.radians(

@@ -3,6 +3,7 @@
 Values are read as the text that was typed. YAML's own types would turn the glosses NO and ON into booleans.
 """
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -83,21 +84,20 @@ class Field:
         if word in choices:
             return word
         spellings = {choice.casefold(): choice for choice in choices}
-        if word.casefold() in spellings:
-            return spellings[word.casefold()]
-        near = "".join(
-            f" Did you mean {spellings[m]}?" for m in get_close_matches(word.casefold(), spellings, 1)
-        )
-        self.fail(f"there is no {what} `{word}`.{near} Choose from: {', '.join(choices)}.")
+        if (folded := word.casefold()) not in spellings:
+            near = "".join(f" Did you mean {spellings[m]}?" for m in get_close_matches(folded, spellings, 1))
+            self.fail(f"there is no {what} `{word}`.{near} Choose from: {', '.join(choices)}.")
+        return spellings[folded]
 
     def number(self, low: float, high: float, word: str | None = None) -> float:
         word = word or self.text()
         try:
-            if low <= float(word) <= high:
-                return float(word)
+            value = float(word)
         except ValueError:
-            pass
-        self.fail(f"expected a number from {low:g} to {high:g}, not `{word}`.")
+            value = math.nan
+        if not low <= value <= high:
+            self.fail(f"expected a number from {low:g} to {high:g}, not `{word}`.")
+        return value
 
     def amounts(
         self, names: Collection[str], what: str, high: float, default: float | None

@@ -53,17 +53,3 @@ def hinge_angles(rotmats: Rotmats, axes: Float[np.ndarray, "slots 3"]) -> Points
     third = np.arctan2(-local[..., 0, 1], local[..., 0, 0])
     second = np.arcsin(local[..., 0, 2].clip(-1, 1))
     return np.stack([first, second, third], -1) * np.sign(cross(axes[0], axes[1]) @ axes[2])
-
-
-def clearance(spheres: np.ndarray, obstacles: np.ndarray, direction: Points) -> float:
-    """The shortest slide along `direction` that frees spheres of obstacles. Rows are x, y, z and radius."""
-    ours, theirs = spheres[:, :3], obstacles[:, :3]
-    along = theirs @ direction - (ours @ direction)[:, None]
-    apart_squared = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * ours @ theirs.T
-    reach_squared = (spheres[:, 3:] + obstacles[:, 3]) ** 2 - apart_squared + along**2
-    in_the_way = reach_squared > 0
-    along, reach = along[in_the_way], np.sqrt(reach_squared[in_the_way])
-    enter, leave, slide = along - reach, along + reach, 0.0
-    while (touching := (enter < slide) & (slide < leave)).any():
-        slide = leave[touching].max()
-    return slide

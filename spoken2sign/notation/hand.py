@@ -1,7 +1,7 @@
-"""A left hand in a handshape, as spheres around its bones: where its parts are and what they bump into."""
+"""A left hand in a handshape, as spheres that fill its skin: where its parts are and what they bump into."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import roma
@@ -9,9 +9,9 @@ import torch
 from jaxtyping import Float
 
 from spoken2sign.body.anatomy import HINGE_INDEX, HINGES, Anatomy
-from spoken2sign.body.layout import FINGERS, FINGERTIP_VERTICES, JOINTS
+from spoken2sign.body.layout import FINGERS, FINGERTIP_VERTICES, JOINTS, SIDES
 from spoken2sign.body.model import Body
-from spoken2sign.notation.geometry import Points, turned, unit
+from spoken2sign.notation.geometry import Points, Rotmats, turned, unit
 from spoken2sign.notation.sign import SHAPE_HINGES, Handshape
 
 PARTS = (
@@ -20,17 +20,13 @@ PARTS = (
 )
 SHAPE_COLUMNS = {
     side: [HINGE_INDEX[f"{side}_{hinge}"] for hinges in SHAPE_HINGES.values() for hinge in hinges]
-    for side in ("left", "right")
+    for side in SIDES
 }
 # In the template the left hand points along x with its palm down and its thumb forward.
 ALONG, PALMWARD, THUMBWARD = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
+_PADWARD = np.array([unit(np.array([0.35, -0.65, -0.67])), *[PALMWARD] * 4])  # for each digit
 _DIGIT_JOINTS = np.array([[JOINTS[f"left_{finger}{bone}"] for bone in (1, 2, 3)] for finger in FINGERS])
-# Metres, at each digit's three joints and its tip.
-_RADII = (
-    np.array([[16, 12, 9.5, 7.5], [12, 9, 7.5, 6.5], [12, 9, 7.5, 6.5], [11, 8.5, 7, 6], [10, 7.5, 6.5, 5.5]])
-    / 1000
-)
-_WRIST_RADIUS = 0.017
+_STATIONS = np.array([0, 0.25, 0.5, 0.75])  # of the spheres along each bone
 
 Sphere = Float[np.ndarray, "4"]  # centre and radius
 
@@ -46,45 +42,62 @@ class Hand:
     def centre(self, part: str) -> Points:
         return self.parts[part][0][:3]
 
+    def placed_spheres(self, wrist: Points, rotmat: Rotmats) -> Float[np.ndarray, "spheres 4"]:
+        return np.column_stack([wrist + self.spheres[:, :3] @ rotmat.T, self.spheres[:, 3]])
+
 
 @lru_cache(maxsize=1024)
 def shaped_hand(shape: Handshape, body: Body) -> Hand:
-    points, rotmats = _digits(shape, body)
-    digits = np.concatenate([points, _RADII[..., None]], -1)
-    knuckles = digits[1:, 0]
-    carpals = np.column_stack([np.zeros((4, 2)), np.linspace(0.01, -0.01, 4), np.full(4, _WRIST_RADIUS)])
-    palm = carpals + np.linspace(0, 0.8, 5)[:, None, None] * (knuckles - carpals)
-    middle = palm[3, 1:3].mean(0)
+    rest, digits, palm = _flat_hand(body)
+    rotmats, bones = _bone_rotmats(shape, body), np.diff(rest, axis=1)
+    joints = np.concatenate([rest[:, :1], turned(rotmats, bones)], 1).cumsum(1)
+    centres = joints[:, :3, None] + turned(rotmats[:, :, None], digits[..., :3] - rest[:, :3, None])
+    digits = np.concatenate([centres, digits[..., 3:]], -1)
+    middle = palm[4, 1:3].mean(0)
     parts = {
         "palm": (middle, PALMWARD),
         "back": (middle, -PALMWARD),
-        "heel": (palm[1].mean(0), PALMWARD),
-        "wrist": (carpals.mean(0), -PALMWARD),
-        "index-edge": (knuckles[0], THUMBWARD),
-        "pinky-edge": (palm[4, 3], -THUMBWARD),
+        "heel": (palm[2].mean(0), PALMWARD),
+        "wrist": (palm[0].mean(0), -PALMWARD),
+        "index-edge": (digits[1, 0, 0], THUMBWARD),
+        "pinky-edge": (palm[5, 3], -THUMBWARD),
     }
-    for finger, (knuckle, joint, last, tip), turns in zip(FINGERS, digits, rotmats, strict=True):
-        if finger == "thumb":
-            knuckle, joint = joint, last
-        inner = unit(np.array([0.24, -0.62, -0.75])) if finger == "thumb" else PALMWARD
-        parts[f"{finger}-tip"] = tip, unit(tip[:3] - last[:3])
-        parts[f"{finger}-pad"] = (last + tip) / 2, turns[2] @ inner
-        parts[finger] = joint, turns[1] @ -inner
-        parts[f"{finger}-knuckle"] = knuckle, turns[0] @ -inner
-    between = [digits[:, :-1] + share * np.diff(digits, axis=1) for share in (1 / 3, 2 / 3)]
-    spheres = np.concatenate([group.reshape(-1, 4) for group in (digits, *between, palm)])
-    return Hand(parts, spheres, points[:, 3])
+    for finger, spheres, turns, padward in zip(FINGERS, digits, rotmats, _PADWARD, strict=True):
+        knuckle = int(finger == "thumb")  # the thumb's first bone lies inside the palm
+        parts[f"{finger}-tip"] = spheres[2, 3], unit(spheres[2, 3, :3] - spheres[2, 0, :3])
+        parts[f"{finger}-pad"] = spheres[2, 2], turns[2] @ padward
+        parts[finger] = spheres[knuckle + 1, 0], turns[1] @ -padward
+        parts[f"{finger}-knuckle"] = spheres[knuckle, 0], turns[0] @ -padward
+    return Hand(parts, np.concatenate([digits.reshape(-1, 4), palm.reshape(-1, 4)]), joints[:, 3])
 
 
-def _digits(shape: Handshape, body: Body) -> tuple[Float[np.ndarray, "5 4 3"], Float[np.ndarray, "5 3 3 3"]]:
-    """Each digit's three joints and the centre of its tip, and its bones' rotations."""
+def _bone_rotmats(shape: Handshape, body: Body) -> Float[np.ndarray, "5 3 3 3"]:
     angles = torch.zeros(len(HINGES))
     angles[SHAPE_COLUMNS["left"]] = torch.tensor(shape).deg2rad()
     rotmats = roma.rotvec_to_rotmat(Anatomy(body).to_rotvecs(angles)).numpy()[_DIGIT_JOINTS]
     for bone in (1, 2):
         rotmats[:, bone] = rotmats[:, bone - 1] @ rotmats[:, bone]
-    joints, tips = body.rest_joints.numpy(), body.skin.template.numpy()[list(FINGERTIP_VERTICES["left"])]
-    rest = np.concatenate([joints[_DIGIT_JOINTS], tips[:, None]], 1) - joints[JOINTS["left_wrist"]]
-    bones = np.diff(rest, axis=1)
-    bones[:, 2] -= unit(bones[:, 2]) * _RADII[:, 3:]
-    return np.concatenate([rest[:, :1], turned(rotmats, bones)], 1).cumsum(1), rotmats
+    return rotmats
+
+
+@cache
+def _flat_hand(
+    body: Body,
+) -> tuple[Float[np.ndarray, "5 4 3"], Float[np.ndarray, "5 3 4 4"], Float[np.ndarray, "6 4 4"]]:
+    """Each digit's joints and tip, the spheres along its bones, and rows of spheres from wrist to knuckles."""
+    wrist = body.rest_joints[JOINTS["left_wrist"]]
+    joints, skin = (body.rest_joints - wrist).numpy(), (body.skin.template - wrist).numpy()
+    rest = np.concatenate([joints[_DIGIT_JOINTS], skin[list(FINGERTIP_VERTICES["left"]), None]], 1)
+    skin = skin[skin[:, 0] > -0.05]
+    on_bones = rest[:, :3, None] + _STATIONS[:, None] * np.diff(rest, axis=1)[:, :, None]
+    carpals = np.linspace(0.012, -0.012, 4)[:, None] * THUMBWARD
+    in_palm = carpals + np.linspace(-0.2, 0.8, 6)[:, None, None] * (rest[1:, 0] - carpals)
+    return rest, _inscribed(on_bones, _PADWARD[:, None, None], skin), _inscribed(in_palm, PALMWARD, skin)
+
+
+def _inscribed(points: Points, towards: Points, skin: Points) -> Float[np.ndarray, "*batch 4"]:
+    """The largest sphere that fits near each point. Bones lie nearer the back of a hand than its palm."""
+    centres = np.stack([points + metres * towards for metres in np.linspace(0, 0.01, 6)])
+    squared = (centres.reshape(-1, 3) @ (-2 * skin.T) + (skin**2).sum(1)).min(1).reshape(centres.shape[:-1])
+    spheres = np.concatenate([centres, np.sqrt(squared + (centres**2).sum(-1))[..., None]], -1)
+    return np.take_along_axis(spheres, spheres[..., 3:].argmax(0)[None], 0)[0]

@@ -3,14 +3,14 @@
 Both hands are worked out as left ones, so the right hand's directions and targets are mirrored first.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from spoken2sign.body.model import Body
 from spoken2sign.errors import InputError
 from spoken2sign.notation.arm import arm_of
-from spoken2sign.notation.geometry import MIRROR, Points, Rotmats, axis_and_angle, clearance, frame
+from spoken2sign.notation.geometry import MIRROR, Points, Rotmats, axis_and_angle, frame
 from spoken2sign.notation.hand import ALONG, PALMWARD, Hand, shaped_hand
 from spoken2sign.notation.places import Place, find_place
 from spoken2sign.notation.sign import Pose
@@ -24,6 +24,8 @@ _FROM_TEMPLATE = frame(ALONG, PALMWARD).T
 class Keyframe:
     pose: Pose
     hand: Hand
+    place: Place
+    gap: float  # metres between the hand and its place
     wrist: Points
     rotmat: Rotmats
     swivel: float
@@ -44,34 +46,34 @@ def keyframes(
         if pose.place is None:
             # The pivot is taken from the shape before, so that a change of shape moves only the fingers.
             pivot = keys[-1].hand.centre(pose.part)
-            place = Place(keys[-1].placed(pivot), np.zeros(3), np.zeros((0, 4)))
+            place = Place(keys[-1].placed(pivot))
         else:
             pivot = hand.centre(pose.part)
             place = _on_hand(left[number], pose.place) if pose.on_left_hand else find_place(pose.place, body)
+        if pose.side is not None:
+            place = replace(place, facing=pose.side * flip)
         keys.append(_keyframe(pose, hand, pivot, place, body, flip, paired))
     return keys
 
 
 def _on_hand(key: Keyframe, part: str) -> Place:
     sphere, facing = key.hand.parts[part]
-    spheres = np.column_stack([key.placed(key.hand.spheres[:, :3]) * MIRROR, key.hand.spheres[:, 3]])
+    spheres = key.hand.placed_spheres(key.wrist, key.rotmat) * [*MIRROR, 1]
     return Place(key.placed(sphere[:3]) * MIRROR, key.rotmat @ facing * MIRROR, spheres)
 
 
 def _keyframe(
     pose: Pose, hand: Hand, pivot: Points, place: Place, body: Body, flip: Points, paired: bool
 ) -> Keyframe:
-    arm, facing = arm_of(body), place.facing if pose.side is None else pose.side * flip
-    target = place.point + pose.move * flip
-    if not pose.on_left_hand:
-        target = target + facing * hand.parts[pose.part][0][3]
+    arm, move = arm_of(body), pose.move * flip
+    # A move away from the place counts from where the hand touches it.
+    gap = max(0.0, move @ place.facing)
 
     def wrist_for(rotmat: Rotmats) -> Points:
-        spheres = np.column_stack([target + (hand.spheres[:, :3] - pivot) @ rotmat.T, hand.spheres[:, 3]])
-        wrist = target - rotmat @ pivot
-        if len(place.obstacles):
-            wrist += facing * clearance(spheres, place.obstacles, facing)
-        elif paired:
+        wrist = place.point + move - gap * place.facing - rotmat @ pivot
+        wrist += place.facing * (place.clearance(hand.placed_spheres(wrist, rotmat)) + gap)
+        if paired:
+            spheres = hand.placed_spheres(wrist, rotmat)
             wrist[0] += max(0, (spheres[:, 3] - spheres[:, 0]).max())
         return wrist
 
@@ -90,4 +92,4 @@ def _keyframe(
         )
     if abs(axis_and_angle(rotmat @ written.T)[1]) > MAX_YIELD:
         raise InputError(f"{pose.where}: a wrist cannot turn that way here. Change `palm` or `fingers`.")
-    return Keyframe(pose, hand, wrist, rotmat, swivel, pronation, pose.arc * flip)
+    return Keyframe(pose, hand, place, gap, wrist, rotmat, swivel, pronation, pose.arc * flip)

@@ -1,14 +1,15 @@
 """Named places on the body and in front of it, as the left hand meets them. The right hand's are mirrored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 from jaxtyping import Float
 
+from spoken2sign.body.avatar import Avatar
 from spoken2sign.body.layout import JOINTS
 from spoken2sign.body.model import Body
-from spoken2sign.notation.geometry import Points, unit
+from spoken2sign.notation.geometry import Points, frame, unit
 
 _FRONT = (0, 0, 1)
 # A joint, centimetres from it (out, up, forward), and the direction in which the skin lies from there.
@@ -32,20 +33,34 @@ _ON_BODY = {
     "stomach": ("spine1", (0, 0, 0), _FRONT),
 }
 _IN_SPACE = {
-    "centre": ("neck", (0, -19, 33)),
-    "side": ("left_shoulder", (1, -13, 31)),
+    "centre": ("neck", (0, -14, 31)),
+    "side": ("left_shoulder", (1, -10, 30)),
     "spelling": ("left_shoulder", (3, 4, 27)),
 }
 PLACES = (*_IN_SPACE, *_ON_BODY)
-_CLOTH = 0.007  # metres between the skin and what touches the shirt
-_NEARBY = 0.13
+_NEARBY = 0.16  # metres round a place in which skin is in a hand's way
+
+Spheres = Float[np.ndarray, "spheres 4"]  # centre and radius
 
 
 @dataclass(frozen=True)
 class Place:
     point: Points
-    facing: Points  # zero in free space
-    obstacles: Float[np.ndarray, "spheres 4"]
+    facing: Points = field(default_factory=lambda: np.zeros(3))  # zero in free space
+    obstacles: Spheres = field(default_factory=lambda: np.zeros((0, 4)))
+
+    def clearance(self, spheres: Spheres) -> float:
+        """The shortest slide along `facing` that frees the spheres of the obstacles."""
+        ours, theirs = spheres[:, :3], self.obstacles[:, :3]
+        along = theirs @ self.facing - (ours @ self.facing)[:, None]
+        apart_squared = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * ours @ theirs.T
+        reach_squared = (spheres[:, 3:] + self.obstacles[:, 3]) ** 2 - apart_squared + along**2
+        in_the_way = reach_squared > 0
+        along, reach = along[in_the_way], np.sqrt(reach_squared[in_the_way])
+        enter, leave, slide = along - reach, along + reach, 0.0
+        while (touching := (enter < slide) & (slide < leave)).any():
+            slide = leave[touching].max()
+        return slide
 
 
 @cache
@@ -53,15 +68,22 @@ def find_place(name: str, body: Body) -> Place:
     joint, centimetres, *direction = _ON_BODY.get(name) or _IN_SPACE[name]
     origin = body.rest_joints[JOINTS[joint]].numpy() + np.array(centimetres) / 100
     if not direction:
-        return Place(origin, np.zeros(3), np.zeros((0, 4)))
-    facing, on_head = unit(np.array(direction[0], dtype=float)), joint == "left_eye"
-    vertices = body.skin.template.numpy()
+        return Place(origin)
+    facing, vertices = unit(np.array(direction[0], dtype=float)), _dressed_vertices(body)
+    # The surface becomes spheres just under it, small ones on the face and larger ones under the shirt.
+    depth, radius = (0.06, 0.004) if joint == "left_eye" else (0.2, 0.012)
     offsets = vertices - origin
     along, squared = offsets @ facing, (offsets**2).sum(1)
-    off_ray = np.where((along > 0) & (along < (0.06 if on_head else 0.2)), squared - along**2, np.inf)
-    padding = 0.001 if on_head else _CLOTH
-    point = origin + facing * (along[np.argpartition(off_ray, 4)[:4]].max() + padding)
+    off_ray = np.where((along > 0) & (along < depth), squared - along**2, np.inf)
+    point = origin + facing * along[np.argpartition(off_ray, 4)[:4]].max()
     nearby = vertices[((vertices - point) ** 2).sum(1) < _NEARBY**2]
-    # The face's mesh is far finer than a finger needs: one vertex in each 8 mm cell will do.
-    nearby = nearby[np.unique(np.round(nearby / 0.008) @ [1, 1e3, 1e6], return_index=True)[1]]
-    return Place(point, facing, np.column_stack([nearby, np.full(len(nearby), padding)]))
+    # Of all the vertices in a column along `facing`, a hand can meet only the foremost.
+    nearby = nearby[np.argsort(-nearby @ facing)]
+    columns = np.round(nearby @ frame(facing, np.array([0, 1.0, 0.1]))[:, 1:] / (radius + 0.004))
+    nearby = nearby[np.unique(columns @ [1, 1e3], return_index=True)[1]]
+    return Place(point, facing, np.column_stack([nearby - radius * facing, np.full(len(nearby), radius)]))
+
+
+@cache
+def _dressed_vertices(body: Body) -> Points:
+    return Avatar.dress(body).vertices
