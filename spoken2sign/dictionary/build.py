@@ -112,13 +112,13 @@ class _Build:
         self.waiting: dict[str, list[Cut]] = {}
 
     def claim(self, folder: Path) -> None:
-        """Refuses a source that is unrelated to the earlier one, whose signs would all be removed."""
+        """Refuses a source that is unrelated to the earlier one, whose signs would all go."""
         way = os.path.relpath(self.found.path.resolve(), folder.resolve())
         way = os.fsencode(way).decode(errors="backslashreplace")
         is_same = self.dictionary.note(SOURCE_NOTE) == way or self.earlier.keys() & self.recordings.keys()
         if not is_same and self.dictionary.takes(limit=1):
             raise InputError(
-                f"{folder} was built from other clips than those in {self.found.path}, and would lose them all. "
+                f"{folder} was built from other clips than {self.found.path}, and would lose them all. "
                 "Put the old and the new clips in one folder, or build into a new one."
             )
         self.dictionary.set_note(SOURCE_NOTE, way)

@@ -10,14 +10,15 @@ from jaxtyping import Bool, Float
 from numpy.lib.stride_tricks import sliding_window_view
 
 WRIST, KNUCKLE, TIPS_AND_WRIST = 0, 9, slice(0, 21, 4)
-# Heights of the knuckles. Hands hang below the first, and may rest on the belly or a table below the second.
-HANGING, RESTING = -1.05, -0.7
+# Heights of the knuckles: under which a hand hangs, of a level forearm, and up to which a hand may rest.
+HANGING, LEVEL, RESTING = -1.05, -0.85, -0.7
 RISING, RISING_FAST = 0.5, 1.2  # a second
 TOUCHING = 0.2
 STILL, STILL_LETTER, MOVING = 0.06, 0.15, 0.3  # how far a fingertip strays
 # Seconds.
 SMOOTHING = 0.04
 BRIEFEST_RAISE = 0.12
+SETTLING = 0.2
 TOGETHER = 0.3  # hands that arrive this close in time were raised as a pair
 FIRST_HOLD, LAST_HOLD = 0.12, 0.2  # what is kept of a longer one
 SHORTEST_STROKE, LONGEST_POSE, LETTER_HOLD = 0.28, 0.6, 0.2
@@ -73,8 +74,8 @@ def find_stroke(arms: Arms, is_letter: bool = False) -> Stroke:
         start, last = np.flatnonzero(arms.in_view[:, raised].any(1))[[0, -1]]
         stop = last + 1
     frames = _at_least(start, stop, arms)
-    sides = [side for side in (0, 1) if _takes_part(arms[frames], side)] or raised
-    kept = _without_holds(arms[frames], sides, is_letter)
+    sides = [side for side in (0, 1) if _takes_part(arms, frames, side)] or raised
+    kept = _without_holds(arms, frames, sides, is_letter)
     return Stroke(slice(frames.start + kept.start, frames.start + kept.stop), tuple(sides))
 
 
@@ -99,19 +100,24 @@ def _lies_still(arms: Arms, side: int) -> bool:
     return not _is_raised(arms, side, RESTING) and _spread(arms.tips(side)) < MOVING / 2
 
 
-def _takes_part(stroke: Arms, side: int) -> bool:
-    """A low hand does if it moves as the other does, or is the base that the other touches."""
+def _takes_part(arms: Arms, frames: slice, side: int) -> bool:
+    """A low hand does if it moves, was lifted to where it is, or is the base that the other hand touches."""
+    stroke = arms[frames]
     if _is_raised(stroke, side, RESTING):
         return True
     if stroke.in_view[:, side].mean() < 0.5:
         return False
-    if _is_raised(stroke, side) and _spread(stroke.tips(side)) > MOVING:
+    was_lifted = np.median(stroke.heights[:, side]) > arms.heights[[0, -1], side].max() + 2 * MOVING
+    # Where the other hand is never down, the clip shows no rest, and a level forearm is held there.
+    if (arms.heights[[0, -1], 1 - side] > RESTING).all() and _is_raised(stroke, side, LEVEL):
         return True
-    both = stroke.in_view.all(1)
-    hand, other = stroke.hands[both, side], stroke.hands[both, 1 - side]
-    forearm = np.linspace(hand[:, WRIST], stroke.elbows[both, side], 5, axis=1)
-    gaps = _length(np.concatenate([hand, forearm], 1)[:, :, None] - other[:, None])
-    return bool((gaps.min((1, 2), initial=np.inf) < TOUCHING).mean() > 0.15) if both.any() else False
+    if _is_raised(stroke, side) and (was_lifted or _spread(stroke.tips(side)) > MOVING):
+        return True
+    # As the camera sees it, since a fit may leave a gap in depth where there was none.
+    hand, other = stroke.hands[:, side, :, :2], stroke.hands[:, 1 - side, :, :2]
+    forearm = np.linspace(hand[:, WRIST], stroke.elbows[:, side, :2], 5, axis=1)
+    gaps = np.linalg.norm(np.concatenate([hand, forearm], 1)[:, :, None] - other[:, None], axis=-1)
+    return bool(((gaps.min((1, 2)) < TOUCHING) & stroke.in_view.all(1)).mean() > 0.15)
 
 
 def _arrival(arms: Arms, sides: list[int]) -> int:
@@ -130,14 +136,16 @@ def _hand_arrival(arms: Arms, side: int) -> int:
     if (ends < RESTING).all() and abs(height[0] - height[-1]) < 0.15 and height.max() > height[0] + MOVING:
         floor = max(floor, height[0] + 0.12)
     frame = int((arms.in_view[:, side] & (height > floor)).argmax())
-    if frame == 0 and rise[0] < RISING_FAST:  # the clip starts within the sign
+    # A clip may be cut so tightly that it starts within the raise, but then it also ends within the drop.
+    is_rising = rise[0] > RISING_FAST and (height[0] < RESTING or rise[-1] < -RISING)
+    if frame == 0 and not is_rising:
         return 0
     fastest = rise[max(0, frame - arms.frames(0.1)) : frame + 1].max()
     while frame + 1 < len(height) and rise[frame] > max(RISING, 0.2 * fastest):
         if rise[frame] < 0.4 * fastest and rise[frame + 1] > rise[frame]:  # the sign itself goes up
             break
         fastest, frame = max(fastest, rise[frame]), frame + 1
-    return frame
+    return frame if height[frame] > height[0] + MOVING or not arms.in_view[0, side] else 0
 
 
 def _at_least(start: int, stop: int, arms: Arms) -> slice:
@@ -146,20 +154,34 @@ def _at_least(start: int, stop: int, arms: Arms) -> slice:
     return slice(start, start + int(count))
 
 
-def _without_holds(stroke: Arms, sides: list[int], is_letter: bool) -> slice:
+def _without_holds(arms: Arms, frames: slice, sides: list[int], is_letter: bool) -> slice:
     """Signers hold still before and after a sign for the camera, which they would not in a sentence."""
-    points, count = (
-        stroke.hands[:, sides, TIPS_AND_WRIST].reshape(len(stroke.hands), -1, 3),
-        len(stroke.hands),
-    )
+    stroke, count = arms[frames], frames.stop - frames.start
+    points = stroke.hands[:, sides, TIPS_AND_WRIST].reshape(count, -1, 3)
     if is_letter and _spread(points[count // 5 : count - count // 5]) < STILL_LETTER:
         return _stillest(points, stroke.frames(LETTER_HOLD))
     if _spread(points) < STILL:
         return _stillest(points, stroke.frames(LONGEST_POSE))
     tolerance = min(STILL, _spread(points) / 4)
-    first, last = ((_length(run - run[0]).max(1) > tolerance).argmax() for run in (points, points[::-1]))
+    first, last = (
+        _end_of_hold(run, tolerance, stroke.frames(SETTLING) if was_raised else 0)
+        for run, was_raised in ((points, frames.start > 0), (points[::-1], frames.stop < len(arms.hands)))
+    )
+    if _spread(points[first : count - last]) < 3 * STILL:  # a small or quick sign was taken for settling
+        first, last = _end_of_hold(points, tolerance, 0), _end_of_hold(points[::-1], tolerance, 0)
     start, stop = first - stroke.frames(FIRST_HOLD), count - last + stroke.frames(LAST_HOLD)
     return _at_least(max(start, 0), min(stop, count), stroke)
+
+
+def _end_of_hold(points: Float[np.ndarray, "frames points 3"], tolerance: float, settling: int) -> int:
+    """The hold may start up to `settling` frames late, since a raised hand still takes shape."""
+    ends = []
+    for start in range(min(settling + 1, len(points))):
+        has_left = _length(points[start:] - points[start]).max(1) > tolerance
+        length = int(has_left.argmax()) if has_left.any() else len(has_left)
+        if start == 0 or length > settling:
+            ends.append(start + length)
+    return max(ends)
 
 
 def _stillest(points: Float[np.ndarray, "frames points 3"], count: int) -> slice:
