@@ -14,12 +14,6 @@ COLLAR_WIDTH, CUFF_WIDTH = 0.014, 0.035
 OVERLAP = 0.012  # metres of skin that are kept under the cuffs and the collar
 
 
-def smooth(mesh: Mesh, amount: np.ndarray, rounds: int) -> None:
-    averager = mesh.averager()
-    for _ in range(rounds):
-        mesh.table += 0.5 * amount[:, None] * (averager @ mesh.table - mesh.table)
-
-
 def drape(mesh: Mesh, amount: np.ndarray | float, rounds: int) -> None:
     """Cloth spans hollows and rests on what stands out."""
     averager = mesh.averager()
@@ -56,9 +50,9 @@ def jumper(skin: Mesh, joints: np.ndarray) -> Mesh:
     x, y, z = cloth.points.T.copy()
     covered = covered_by_shirt(cloth.points, joints)
     loose, trunk = ramp(covered, 0.015, 0.06), ramp(np.abs(x), 0.2, 0.15)
-    smooth(cloth, trunk * ramp(z, 0, 0.04) * ramp(y, 0.05, 0) * ramp(y, hem, hem + 0.04), 12)
+    cloth.smooth(trunk * ramp(z, 0, 0.04) * ramp(y, 0.05, 0) * ramp(y, hem, hem + 0.04), 12)
     drape(cloth, loose, 40)
-    smooth(cloth, loose, 4)
+    cloth.smooth(loose, 4)
     # It hangs straighter than the waist, but lies close in front, where hands touch it.
     waist = trunk * np.interp(y, [hem, hem + 0.16, -0.03], [0.002, 0.014, 0]) * np.abs(cloth.normals()[:, 0])
     cloth.inflate(

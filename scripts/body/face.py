@@ -71,6 +71,11 @@ def color_skin(skin: Mesh, figure: Figure, mouth: np.ndarray) -> None:
         SKIN * (0.9, 0.74, 0.74), 0.5 * np.max([spot(k, 0.017) for k in knuckles], 0) * ramp(inwards, 0, -0.5)
     )
 
+    # Hollows are darker, which draws the folds of the palm and the fingers.
+    towards = skin.averager() @ skin.points - skin.points
+    hollow = hand * ramp((towards * skin.normals()).sum(1), -0.00015, 0.0005)
+    skin.dim(1 - 0.2 * skin.averager() @ hollow)
+
     head = np.intersect1d(skin.faces, np.flatnonzero((skin.points[:, 1] > 0.12) & (folded[:, 0] < 0.13)))
     brightness = np.ones(len(skin.table))
     brightness[head] = 0.5 + 0.5 * daylight(skin, head)
@@ -103,14 +108,14 @@ def eyeball(helper: Mesh, centre: np.ndarray) -> Mesh:
 def brow(skin: Mesh, eye: np.ndarray) -> Mesh:
     along = np.linspace(-0.06, 1.08, 26)
     middle = eye[:2] + CubicSpline(np.linspace(0, 1, len(BROW)), BROW)(along)
-    half_height = np.interp(along, [0, 0.2, 0.65, 1.08], [0.0036, 0.0041, 0.0033, 0.0012])
+    half_height = np.interp(along, [0, 0.2, 0.65, 1.08], [0.0039, 0.0045, 0.0037, 0.0013])
     across = np.array([-1, -0.5, 0.4, 1])
     places = middle + (across[:, None] * half_height)[..., None] * [0, 1]
     table = Surface(skin.points, skin.faces).sample(skin.table, places.reshape(-1, 2))
     mesh = Mesh.grid(table.reshape(len(across), len(along), -1))
     mesh.inflate(0.0006)
     density = np.outer(np.abs(across) < 1, ramp(along, -0.1, 0.16) * ramp(along, 1.08, 0.96))
-    mesh.paint(HAIR, 0.95 * density.ravel(), gloss=0)
+    mesh.paint(HAIR, 0.97 * density.ravel(), gloss=0)
     return mesh
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spoken2sign.body.layout import JOINTS
+from spoken2sign.body.layout import EXPRESSION_NAMES, JOINTS
 
 from .makehuman import MakeHuman
 from .rig import Rig
@@ -55,23 +55,22 @@ GIRTH = {f"macrodetails/universal-{sex}-young-averagemuscle-maxweight": 0.3 for 
 FACE_WIDTH = {"head/head-scale-horiz-incr": 0.15, "head/head-scale-vert-decr": 0.1}
 
 EXPRESSIONS: dict[str, dict[str, float]] = {
-    "brows up": {"browInnerUp": 1.3, "browOuterUp*": 1},
-    "brows down": {"browDown*": 1},
-    "lids closed": {"eyeBlink*": 0.92},
-    "eyes wide": {"eyeWide*": 1},
+    "brows_up": {"browInnerUp": 1.3, "browOuterUp*": 1},
+    "brows_down": {"browDown*": 1},
+    "lids_closed": {"eyeBlink*": 0.92},
+    "eyes_wide": {"eyeWide*": 1},
     "smile": {"mouthSmile*": 0.8, "cheekSquint*": 0.3},
     "pucker": {"mouthPucker": 1, "mouthFunnel": 0.3},
-    "lips pressed": {"mouthPress*": 0.5, "mouthRollLower": 0.5, "mouthRollUpper": 0.5},
-    "teeth showing": {"mouthUpperUp*": 0.7, "mouthLowerDown*": 0.7},
-    "corners down": {"mouthFrown*": 1},
-    "cheeks puffed": {"cheekPuff": 1},
+    "lips_pressed": {"mouthPress*": 0.5, "mouthRollLower": 0.5, "mouthRollUpper": 0.5},
+    "teeth": {"mouthUpperUp*": 0.7, "mouthLowerDown*": 0.7},
+    "corners_down": {"mouthFrown*": 1},
+    "cheeks_puffed": {"cheekPuff": 1},
 }
 
 # The dressed avatar's face is a touch softer and friendlier than the bare model's.
-PORTRAIT = {
-    "mouthSmile*": 0.25,
-    "cheekSquint*": 0.2,
-    "eyeSquint*": 0.12,
+RESTING_SMILE = {"mouthSmile*": 0.24, "cheekSquint*": 0.2, "eyeSquint*": 0.12}
+REPLACE_THE_SMILE = ("smile", "pucker", "corners_down")
+PORTRAIT = RESTING_SMILE | {
     "mouthPress*": 0.15,
     "mouth/mouth-lowerlip-height-decr": 0.3,
     "mouth/mouth-scale-horiz-decr": 0.15,
@@ -81,8 +80,7 @@ PORTRAIT = {
     "chin/chin-bones-decr": 0.4,
     "neck/measure-neck-circ-decr": 0.5,
     "ears/*-ear-scale-decr": 0.2,
-    "ears/*-ear-wing-decr": 0.6,
-    "ears/*-ear-flap-decr": 0.3,
+    "ears/*-ear-wing-decr": 0.3,
     "cheek/*-cheek-volume-incr": 0.2,
     "eyes/*-eye-bag-decr": 0.3,
 }
@@ -109,10 +107,17 @@ class Figure:
 
         directions = [SIZE_DEVIATION * np.vstack([self.vertices, self.joints])]
         directions += [self._with_deviation(direction(amounts), *measure) for amounts, *measure in SHAPES]
-        directions += [direction(amounts) for amounts in (GIRTH, FACE_WIDTH, *EXPRESSIONS.values())]
+        directions += [
+            direction(amounts)
+            for amounts in (GIRTH, FACE_WIDTH, *(EXPRESSIONS[name] for name in EXPRESSION_NAMES))
+        ]
         self.directions, self.joint_directions = np.split(np.stack(directions, -1), [len(vertices)])
         self.joint_directions[..., 10:] = 0
         self.portrait = self.vertices + direction(PORTRAIT)[: len(vertices)]
+        replaces = np.isin([""] * 10 + EXPRESSION_NAMES, REPLACE_THE_SMILE)
+        self.portrait_directions = (
+            self.directions - direction(RESTING_SMILE)[: len(vertices), :, None] * replaces
+        )
 
     def _with_deviation(self, direction: np.ndarray, first: str, second: str, metres: float) -> np.ndarray:
         ends = [JOINTS[first], JOINTS[second]]

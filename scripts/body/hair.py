@@ -12,16 +12,16 @@ from .rig import FLIP, unit
 
 # All places are in millimetres from the middle of the eyes.
 EAR = (78, 0, -85)  # its top, which the hair covers
-BUN, BUN_RADII = (0, -24, -178), (45, 41, 33)
+BUN, BUN_RADII = (0, -24, -175), (45, 41, 33)
 # Guide strands, each from the parting to the back of the head, from the hair's edge to its middle.
 BEHIND_THE_EAR = [(78, -10, -82), (70, -32, -110), (46, -58, -130), (0, -68, -146)]
 MIDDLE = [(14, 103, -118), (10, 90, -138), (6, 74, -154), (3, 56, -166), (0, 38, -172), (0, 20, -175),
           (0, 5, -175), (0, -10, -173)]  # fmt: skip
 LEFT = [
     [(24, 76, 10), (45, 63, 5), (63, 34, -12), (74, 3, -46), *BEHIND_THE_EAR],
-    [(25, 100, -18), (52, 85, -23), (69, 62, -40), (76, 38, -70), (74, 17, -105), (61, -9, -134), 
+    [(25, 100, -18), (52, 85, -23), (69, 62, -40), (76, 38, -70), (74, 17, -105), (61, -9, -134),
      (36, -30, -152), (0, -46, -160)],
-    [(22, 113, -66), (46, 102, -74), (60, 84, -93), (63, 62, -118), (56, 37, -141), (42, 10, -159), 
+    [(22, 113, -66), (46, 102, -74), (60, 84, -93), (63, 62, -118), (56, 37, -141), (42, 10, -159),
      (22, -14, -167), (0, -28, -168)],
     MIDDLE,
 ]  # fmt: skip
@@ -81,10 +81,10 @@ def hair(skin: Mesh, eyes: np.ndarray) -> Mesh:
 
 def bun(place: np.ndarray, like: np.ndarray, random: np.random.Generator) -> Mesh:
     """A coil, whose strands spiral in towards its middle."""
-    shape = 56, 16
+    shape = 56, 18
     along = np.linspace(0, 1, shape[1])
     turns = np.linspace(0, 2 * np.pi, shape[0], endpoint=False)[:, None] + 2.4 * along
-    tilt = np.pi * (0.75 - 0.749 * along)
+    tilt = np.pi * (0.9 - 0.899 * along)
     locks, threads = streaks(random, shape)
     ball = np.stack(
         [np.sin(tilt) * np.cos(turns), np.sin(tilt) * np.sin(turns), -np.cos(tilt) + 0 * turns], -1

@@ -95,6 +95,11 @@ class Mesh:
         links = links + sparse.diags_array(1.0 * (links.sum(1) == 0))
         return sparse.diags_array(1 / links.sum(1)) @ links
 
+    def smooth(self, amount: np.ndarray, rounds: int) -> None:
+        averager = self.averager()
+        for _ in range(rounds):
+            self.table += 0.5 * amount[:, None] * (averager @ self.table - self.table)
+
     def only(self, faces: np.ndarray) -> "Mesh":
         used, renumbered = np.unique(faces, return_inverse=True)
         return Mesh(self.table[used], renumbered.reshape(-1, 3))

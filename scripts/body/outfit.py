@@ -3,6 +3,7 @@
 import numpy as np
 
 from spoken2sign.body.layout import JOINTS
+from spoken2sign.body.outfit import ramp
 
 from .clothes import dressed
 from .face import color_skin, face_parts
@@ -16,7 +17,7 @@ from .rig import strongest_four
 def outfit_arrays(figure: Figure, model: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     table = np.zeros((len(figure.vertices), COLUMNS))
     table[:, PLACE], table[:, WEIGHTS] = figure.portrait, figure.weights
-    table[:, BLEND_DIRS] = figure.directions.reshape(len(table), -1)
+    table[:, BLEND_DIRS] = figure.portrait_directions.reshape(len(table), -1)
     faces = {name: triangulate(quads, figure.vertices) for name, quads in figure.source.quads.items()}
     skin = Mesh(table, faces["body"])
     parts = {name: skin.only(triangles) for name, triangles in faces.items() if name.startswith("helper")}
@@ -27,6 +28,7 @@ def outfit_arrays(figure: Figure, model: dict[str, np.ndarray]) -> dict[str, np.
     )
     mouth = mouth - [0, 0.0012, 0]
 
+    skin.smooth(figure.source.mask("ears") * ramp(skin.points[:, 1], 0.29, 0.275), 5)  # rounds the lobes
     color_skin(skin, figure, mouth)
     # The hair comes first, since it shades the skin.
     head = Mesh.join(

@@ -15,7 +15,7 @@ from spoken2sign.motion import FILE_JOINTS, JOINT_COUNT
 
 
 def export_body(path: str | Path) -> None:
-    """Adds what the `smplx` package needs and the shipped file leaves out: pose correctives and hand bases."""
+    """Adds what `smplx` needs and the shipped file leaves out: pose correctives and hand bases."""
     path = Path(path)
     if path.suffix != ".npz":
         raise InputError(f"{path} does not end in .npz, as `smplx` needs. Name it like SMPLX_NEUTRAL.npz.")

@@ -30,7 +30,7 @@ CLOTH_THICKNESS = 0.003  # metres
 
 
 def makeover(body: Body) -> tuple[Outfit, Int[np.ndarray, "vertices"]]:
-    """Paint on the body's own mesh, with the open body's hair and eyes. Also the body's vertex that each follows."""
+    """The body painted, with the open body's hair and eyes, and the body's vertex that each one follows."""
     template, weights, joints = (
         body.skin.template.numpy(),
         body.skin.weights.numpy(),
@@ -78,7 +78,7 @@ def makeover(body: Body) -> tuple[Outfit, Int[np.ndarray, "vertices"]]:
 def _split(
     points: np.ndarray, faces: np.ndarray, field: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Two copies of the points: triangles where the field is positive use the second, which stands a little proud.
+    """Two copies of the points. Triangles where the field is positive use the second, lifted one.
 
     Vertices beside the field's zero slide onto it, so that the two meet in a clean line.
     """

@@ -15,12 +15,12 @@ OPEN_OUTFIT = OPEN_BODY.with_name("open_outfit.npz")
 # A vertex's colour is the sum of four dyes, each times its tint. The user's skin tone sets the first three.
 SKIN, PALM, SHIRT, WHITE = np.eye(4)[..., None]
 LIPS = SKIN * (0.74, 0.4, 0.47)
-HAIR = SKIN * (0.046, 0.04, 0.034) + WHITE * (0.006, 0.0045, 0.004)  # darker on darker skin
+HAIR = SKIN * (0.06, 0.047, 0.036) + WHITE * (0.006, 0.0045, 0.004)  # darker on darker skin
 TROUSERS = WHITE * (0.04, 0.042, 0.048)
 EYE_WHITE = WHITE * (0.72, 0.67, 0.63)
 IRIS = WHITE * (0.085, 0.04, 0.016)
 MOUTH = WHITE * (0.09, 0.012, 0.014)
-SKIN_GLOSS, HAIR_GLOSS = 0.25, 0.13
+SKIN_GLOSS, HAIR_GLOSS = 0.25, 0.1
 
 SKULL_CENTRE = np.array([0, 0.025, -0.07])  # from the middle of the eyes
 HEM = 0.085  # metres below the pelvis
@@ -66,5 +66,5 @@ def covered_by_shirt(
 ) -> Float[np.ndarray, "points"]:
     """Roughly the metres to the neckline or the nearest cuff, in the rest pose; negative on bare skin."""
     x, y, z = (points - joints[JOINTS["left_shoulder"]] * [0, 1, 1]).T
-    collar = np.maximum(0.86 * (0.079 - 0.56 * np.clip(z, -0.07, 0.11) - y), np.abs(x) - 0.125)
+    collar = 0.86 * (0.079 - 0.56 * np.clip(z, -0.07, 0.11) - y) + 0.55 * np.maximum(np.abs(x) - 0.06, 0)
     return np.minimum(collar, joints[JOINTS["left_wrist"], 0] - CUFF - np.abs(x))

@@ -5,14 +5,14 @@ from PIL import ImageColor
 from spoken2sign.errors import InputError
 
 SKIN_TONES = {
-    "light": "#efc9b4",
+    "light": "#ebc1a8",
     "medium": "#deac8e",
     "tan": "#c6916e",
     "brown": "#a26f51",
     "dark": "#7b513d",
 }
 SHIRTS = ("#25324a", "#12151c", "#dfe5ea")  # the first against which the hands stand out is worn
-PALM = "#e8b59e"
+PALM = "#e6b19b"
 
 
 def parse_color(color: str, what: str = "colour") -> tuple[int, int, int]:

@@ -19,7 +19,7 @@ EAST_ASIAN = "\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
 PLATE, INK = (16, 20, 28, 205), (255, 255, 255, 255)
 GLOSS_SIZE, SENTENCE_SIZE = 0.046, 0.033  # of the picture's shorter side
 SMALLEST_PX = 9
-WIDTH_SHARE = 0.92
+WIDTH_SHARE = 0.88
 HOLD_SECONDS = 0.4  # a gloss stays through the transition after it, so that the caption does not flicker
 
 
@@ -83,8 +83,10 @@ def _plate_height(px: int) -> int:
 @lru_cache(maxsize=8)
 def _plate(text: str, px: int) -> Image.Image:
     font = _font(text, px)
-    plate = Image.new("RGBA", (round(font.getlength(text)) + px, _plate_height(px)), PLATE)
-    ImageDraw.Draw(plate).text((plate.width / 2, round(1.07 * px)), text, INK, font, anchor="ms")
+    plate = Image.new("RGBA", (round(font.getlength(text)) + px, _plate_height(px)))
+    pen = ImageDraw.Draw(plate)
+    pen.rounded_rectangle((0, 0, plate.width - 1, plate.height - 1), px // 4, PLATE)
+    pen.text((plate.width / 2, round(1.07 * px)), text, INK, font, anchor="ms")
     return plate
 
 

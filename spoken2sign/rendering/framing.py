@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import roma
 import torch
+from jaxtyping import Float
+from torch import Tensor
 
-from spoken2sign.body.layout import JOINTS
+from spoken2sign.body.layout import JOINTS, SIDES
 from spoken2sign.body.model import Body
 from spoken2sign.camera import Camera
 from spoken2sign.motion import Motion
@@ -14,7 +16,9 @@ from spoken2sign.rendering.look import Look
 
 DISTANCE = 2.4  # metres, about as far as a person one signs to
 CHUNK_FRAMES = 1024
-CAPTION_SHARE = 0.1  # of the height, at the bottom, kept free of signing hands
+CAPTION_SHARE = 0.13  # of the height, at the bottom, kept free of signing hands
+CAPTIONED_WAIST = 0.07  # metres above the pelvis that captions may cover
+PASSING_SPEED = 0.1  # metres a second
 # Room round each joint in metres: for the head and hair, a sleeve, and a fingertip beyond its last joint.
 HEAD_ROOM, ARM_ROOM, FINGER_ROOM = 0.215, 0.07, 0.045
 HALF_WIDTH = 0.33  # at the least, so that the avatar's size seldom changes from one video to the next
@@ -37,13 +41,13 @@ def frame_signer(motion: Motion, body: Body, look: Look) -> tuple[Motion, Camera
     joints = torch.cat([body.joints(motion[start : start + CHUNK_FRAMES]) for start in starts])
     pelvis = joints[:, JOINTS["pelvis"]]
     centre = pelvis.mean(0)
-    balls = [(pelvis, 0.0), (joints[:, JOINTS["head"]], HEAD_ROOM)]
-    for side in ("left", "right"):
-        hand = joints[:, JOINTS[f"{side}_index1"] : JOINTS[f"{side}_thumb3"] + 1]
-        wrist = joints[:, JOINTS[f"{side}_wrist"]]
-        # A hand that hangs at the side may leave by the bottom edge.
-        in_use = (wrist[:, 1] > pelvis[:, 1]) | ((wrist - pelvis)[:, ::2].norm(dim=1) > 0.4)
-        balls += [(hand[in_use].flatten(0, 1), FINGER_ROOM), (joints[:, JOINTS[f"{side}_elbow"]], ARM_ROOM)]
+    waist = pelvis + torch.tensor([0, CAPTIONED_WAIST if look.captions else 0, 0])
+    balls = [(waist, 0.0), (joints[:, JOINTS["head"]], HEAD_ROOM)]
+    for side in SIDES:
+        balls += [
+            (_hand_in_view(joints, side, motion.fps), FINGER_ROOM),
+            (joints[:, JOINTS[f"{side}_elbow"]], ARM_ROOM),
+        ]
     points = torch.cat([points for points, _ in balls])
     radii = torch.cat([torch.full((len(points), 1), radius) for points, radius in balls])
 
@@ -65,3 +69,21 @@ def frame_signer(motion: Motion, body: Body, look: Look) -> tuple[Motion, Camera
         aim += torch.stack([(low[0] + high[0]) / 2, high[1] + spare / 4 - height / 2 / px_per_metre])
     position = (float(aim[0]), float(aim[1]), float(centre[2]) + DISTANCE)
     return motion, Camera(position, float(px_per_metre) * DISTANCE, look.size)
+
+
+def _hand_in_view(joints: Float[Tensor, "frames 55 3"], side: str, fps: float) -> Float[Tensor, "points 3"]:
+    """The points of one hand that the picture must hold.
+
+    It may leave by the bottom edge when it hangs at the side, and on its way from there or back.
+    """
+    hand = joints[
+        :, [JOINTS[f"{side}_wrist"], *range(JOINTS[f"{side}_index1"], JOINTS[f"{side}_thumb3"] + 1)]
+    ]
+    pelvis = joints[:, JOINTS["pelvis"]]
+    wrist = hand[:, 0] - pelvis
+    hanging = (wrist[:, 1] < 0) & (wrist[:, ::2].norm(dim=1) < 0.4)
+    steps = wrist[:, 1].diff(prepend=wrist[:1, 1], append=wrist[-1:, 1]) * fps
+    # A sign's lowest point is a turn or a hold, so a hand that keeps rising or falling sets no lower bound.
+    passing = (steps[:-1] * steps[1:] > 0) & (steps[:-1].abs() > PASSING_SPEED)
+    hand[passing, :, 1] = hand[passing, :, 1].clamp(min=joints[passing, JOINTS["spine2"], 1:2])
+    return hand[~hanging].flatten(0, 1)

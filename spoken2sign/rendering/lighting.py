@@ -119,7 +119,7 @@ def _light(
         shine, front = gloss[vertex], _saturate(z)
         key += (1 - key) * 0.6 * _saturate(1 - 8 * shine)  # dark shadows on the clothes would only distract
         # Light falls off with distance, so a hand is brighter than the face behind it.
-        near = 0.95 + 0.9 * min(max(points[vertex, 2] - centre[2] - 0.14, -0.05), 0.14)
+        near = 0.95 + 0.9 * min(max(points[vertex, 2] - centre[2] - 0.14, -0.05), 0.12)
         direct = 0.62 * near * key * _saturate((facing + 0.1) / 1.1)
         fill = near * (0.23 + 0.3 * front * front + 0.04 * y + 0.09 * x)
         peak = _saturate(HALFWAY[0] * x + HALFWAY[1] * y + HALFWAY[2] * z) ** 20

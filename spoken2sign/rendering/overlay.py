@@ -1,4 +1,4 @@
-"""A fit beside its evidence: the mesh over the source, and a view from the side, where errors of depth show."""
+"""A fit beside its evidence: the mesh over the source, and a side view, where errors of depth show."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
@@ -15,11 +15,13 @@ from spoken2sign.rendering.frames import Picture, draw_avatar, render_frames
 from spoken2sign.rendering.look import Look
 
 HEIGHT, MOST_WIDTH = 512, 1280  # of the source's panel
-OPACITY = 0.6
+SKIN, OPACITY = "#9fd4f5", 0.6  # a real skin tone could not be told from the signer's
 BLANK = (226, 231, 236)
 LEAST_CONFIDENCE = 0.3
 DOT_COLORS = np.full(POINT_COUNT, "#ffd60a")
-DOT_COLORS[FACE], DOT_COLORS[HANDS[0]], DOT_COLORS[HANDS[1]] = "#ffffff", "#00d0ff", "#3dff6e"
+DOT_COLORS[FACE], DOT_COLORS[HANDS[0]], DOT_COLORS[HANDS[1]] = "#ffffff", "#ff4fd8", "#19e65a"
+DOT_RADII = np.full(POINT_COUNT, 2.0)
+DOT_RADII[FACE] = 1
 
 
 def overlay_frames(
@@ -38,13 +40,13 @@ def overlay_frames(
     )
     backdrops = chain(sources, repeat(np.full((height, width, 3), BLANK, np.uint8)))
     panel = Camera(camera.position, camera.focal_px * scale, (width, height))
-    fronts = draw_avatar(Avatar.dress(body, betas=motion.betas), motion, panel, backdrops, OPACITY)
+    fronts = draw_avatar(Avatar.dress(body, SKIN, motion.betas), motion, panel, backdrops, OPACITY)
     sides = render_frames(motion, body, Look(size=(height, height), view=-90, captions=False))
     for front, side, xy, confidence in zip(fronts, sides, keypoints.xy, keypoints.confidence, strict=True):
         seen = confidence > LEAST_CONFIDENCE
         picture = Image.fromarray(front)
         pen = ImageDraw.Draw(picture)
         places = (xy[seen] - np.divide(camera.size, 2)) * scale + (width / 2, height / 2)
-        for (x, y), color in zip(places.tolist(), DOT_COLORS[seen].tolist(), strict=True):
-            pen.ellipse((x - 1.5, y - 1.5, x + 1.5, y + 1.5), color)
+        for (x, y), color, radius in zip(places, DOT_COLORS[seen], DOT_RADII[seen], strict=True):
+            pen.ellipse((x - radius, y - radius, x + radius, y + radius), str(color))
         yield np.hstack([np.asarray(picture), side])

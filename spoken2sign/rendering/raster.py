@@ -4,11 +4,11 @@ A canvas has one row for each sample of a pixel row. Depth is kept as nearness, 
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import float32, float64, int32, njit, uint64
-
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 # Each row's place across a pixel, in eighths. A rotated grid smooths upright fingers best.
 FOUR_SAMPLES = np.array([3, 7, 1, 5])
@@ -18,6 +18,15 @@ NEAREST = 0.05  # metres; triangles nearer to the camera are dropped
 # Where a sample looks for nearer surfaces, in metres. The short taps draw a line, the long ones a soft shade.
 CREASE_TAPS = np.array([(1.6, 0), (0, 1.6), (2.4, 2.4), (2.4, -2.4), (5, 0), (0, 5), (5, 5), (5, -5)]) / 1000
 CREASE_DARKNESS = np.array([0.11, 0.11, 0.055, 0.055, 0.035, 0.035, 0.025, 0.025], np.float32)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiles on first use, which takes seconds, and keeps the result on disk for later runs."""
+    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    try:
+        return njit(function, cache=True, **options)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written to
+        return njit(function, **options)
 
 
 class Canvas:
@@ -155,7 +164,7 @@ def _resolve(
                         metres = (ahead[x + dx] + behind[x - dx] - own[x] - own[x]) / (
                             own[x] * own[x] + float32(1e-9)
                         )
-                        shade[x] += darkness * min(max(float32(90) * metres - float32(0.25), zero), one)
+                        shade[x] += darkness * min(max(float32(130) * metres - float32(0.3), zero), one)
             for x in range(start, end):
                 weight = share if own[x] > 0 else zero
                 covered[x] += weight
