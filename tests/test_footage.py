@@ -9,9 +9,11 @@ from spoken2sign.errors import InputError
 from spoken2sign.keypoints.footage import Footage
 
 
-def write_clip(path, pictures, codec="libx264", pixels="yuv420p", fps=25, times=None, rotation=0, **options):
+def write_clip(
+    path, pictures, codec="libx264", pixels="yuv420p", fps=25, times=None, rotation=0, encoder=None, **options
+):
     with av.open(str(path), "w", options=options) as file:
-        stream = file.add_stream(codec, fps)
+        stream = file.add_stream(codec, fps, encoder)
         context = stream.codec_context
         context.height, context.width, context.pix_fmt = *pictures[0].shape[:2], pixels
         context.time_base = Fraction(1, 600)
@@ -70,6 +72,22 @@ def test_a_variable_frame_rate_keeps_its_timing(tmp_path):
     footage = Footage.open(write_clip(tmp_path / "a.mp4", counting(8), fps=30, times=times))
     assert footage.fps == pytest.approx(30)
     assert numbers(footage) == [0, 1, 2, 2, 2, 3, 4, 5, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp4", "libx264"), ("a.webm", "libvpx"), ("a.mts", "libx264")]
+)
+def test_reading_can_start_at_any_frame(tmp_path, name, codec):
+    footage = Footage.open(write_clip(tmp_path / name, counting(25) * 12, codec))
+    whole = list(footage.pictures())
+    for first in (3, 11, 130, 262, 299, 300):
+        assert np.array_equal(list(footage.pictures(first=first)), whole[first:])
+
+
+def test_a_phones_hdr_video_is_read(tmp_path):
+    hlg = {"color_primaries": "bt2020", "color_trc": "arib-std-b67", "colorspace": "bt2020nc"}
+    path = write_clip(tmp_path / "a.mov", counting(5), "libx265", "yuv420p10le", encoder=hlg)
+    assert numbers(Footage.open(path)) == list(range(5))
 
 
 def test_slow_motion_is_thinned(tmp_path):

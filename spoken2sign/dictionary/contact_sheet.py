@@ -12,7 +12,8 @@ from spoken2sign.body.palette import parse_color
 from spoken2sign.camera import Camera
 from spoken2sign.dictionary.store import Take
 from spoken2sign.errors import InputError
-from spoken2sign.keypoints.clips import Clip
+from spoken2sign.keypoints.clips import Clip, frames_of
+from spoken2sign.keypoints.footage import Footage
 from spoken2sign.keypoints.record import HANDS
 from spoken2sign.motion import Motion
 from spoken2sign.rendering import Look
@@ -31,7 +32,7 @@ LINES = [[9, 7, 5, 6, 8, 10], [3, 1, 0, 2, 4]] + [
 def contact_sheet(take: Take, motion: Motion, clip: Clip | None, avatar: Avatar) -> Image.Image:
     """A row for the recording, if there is one, and one for each view."""
     moments = np.linspace(0, len(motion) - 1, MOMENTS).round().astype(int).tolist()
-    tiles = _source_tiles(take, clip, moments) if clip else []
+    tiles = _source_tiles(take, clip, moments, motion.fps) if clip else []
     motion = motion[moments]
     both_views = Motion.concatenate([motion, turned(motion, SIDE_VIEW)])
     left, right = avatar.body.joints(motion[:1])[0, [JOINTS["left_shoulder"], JOINTS["right_shoulder"]]]
@@ -47,23 +48,23 @@ def contact_sheet(take: Take, motion: Motion, clip: Clip | None, avatar: Avatar)
     return sheet
 
 
-def _source_tiles(take: Take, clip: Clip, moments: list[int]) -> list[Image.Image]:
+def _source_tiles(take: Take, clip: Clip, moments: list[int], fps: float) -> list[Image.Image]:
     details = take.details
     (x, y), half = details["centre"], FIELD * details["shoulder_width"] / 2
-    corner, frames = np.array([x - half, y - half]), [details["stroke"][0] + moment for moment in moments]
-    clip = replace(
-        clip, span=details["span"], size=details["size"] and tuple(details["size"]), fps=details["fps"]
-    )
+    corner, size = np.array([x - half, y - half]), details["size"] and tuple(details["size"])
+    clip = replace(clip, size=size, fps=details["fps"])
+    first = frames_of(details["span"], fps).start + details["stroke"][0]
     try:
-        if (pictures := clip.pictures()) is None:
-            keypoints = clip.keypoints()[np.array(frames)]
+        if clip.has_pictures:
+            pictures = islice(Footage.open(clip.path, clip.fps).pictures(first=first), moments[-1] + 1)
+            found = {moment: picture for moment, picture in enumerate(pictures) if moment in moments}
+            box = (round(x - half), round(y - half), round(x + half), round(y + half))
+            tiles = [Image.fromarray(found[moment]).crop(box).resize((TILE, TILE)) for moment in moments]
+        else:
+            keypoints = clip.keypoints()[first + np.array(moments)]
             tiles = list(
                 map(_stick_figure, (keypoints.xy - corner) * TILE / (2 * half), keypoints.confidence)
             )
-        else:
-            found = {n: picture for n, picture in enumerate(islice(pictures, frames[-1] + 1)) if n in frames}
-            box = (round(x - half), round(y - half), round(x + half), round(y + half))
-            tiles = [Image.fromarray(found[frame]).crop(box).resize((TILE, TILE)) for frame in frames]
     except (InputError, LookupError):  # it has changed since the build
         return []
     return [ImageOps.mirror(tile) for tile in tiles] if details["mirrored"] else tiles

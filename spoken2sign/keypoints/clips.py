@@ -101,7 +101,10 @@ class Clip:
             return None
         footage = Footage.open(self.path, self.fps)
         frames = frames_of(self.span, footage.fps)
-        return islice(footage.pictures(), frames.start, frames.stop)
+        return islice(
+            footage.pictures(first=frames.start),
+            None if frames.stop is None else max(0, frames.stop - frames.start),
+        )
 
     def __str__(self) -> str:
         return str(self.path) if self.entry is None else f"{self.entry!r} in {self.path}"
@@ -125,11 +128,11 @@ class Clip:
 
     def _estimated(self, estimator: str, device: str) -> Keypoints:
         job = self._job(estimator)
-        while (keypoints := read_cached(estimator, job.cache_file)) is None:
+        if (keypoints := read_cached(estimator, job.cache_file)) is None:
             load_estimator(estimator).devices()
             [(_, error)] = run_jobs([job], estimator, [device])
-            if error:
-                raise error
+            if (keypoints := read_cached(estimator, job.cache_file)) is None:
+                raise error or InputError(f"The keypoints that were found in {self} cannot be used.")
         return keypoints
 
     def _read(self) -> Keypoints:

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple, Protocol
@@ -66,12 +66,16 @@ def cache_file(estimator: str, content: str) -> Path:
 
 def read_cached(estimator: str, file: Path) -> Keypoints | None:
     try:
-        with open_npz(file, "cached keypoints") as arrays:
-            detected = dict(arrays)
+        return _read_cached(estimator, file)
     except InputError:
         file.unlink(missing_ok=True)  # a damaged entry is made again
         return None
-    return load_estimator(estimator).to_keypoints(detected)
+
+
+@lru_cache(maxsize=4)  # many signs may be cut from one long video
+def _read_cached(estimator: str, file: Path) -> Keypoints:
+    with open_npz(file, "cached keypoints") as arrays:
+        return load_estimator(estimator).to_keypoints(dict(arrays))
 
 
 class _Worker:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -23,6 +25,7 @@ DEFAULT_FPS = 25.0
 MAX_FPS = 61  # slow-motion video is thinned to this
 MAX_SECONDS = 3 * 3600
 MAX_SIDE = 8192
+SEEK_FROM = 10  # frames; a seek lands this far early, since frames are stored out of order
 
 
 def visible_files(folder: Path, suffixes: set[str]) -> list[Path]:
@@ -43,14 +46,15 @@ class Footage:
         if path.is_dir():
             footage = cls(path, fps or DEFAULT_FPS, len(visible_files(path, PICTURE_SUFFIXES)))
         else:
-            footage = cls(path, *_video_timing(path))
+            footage = cls(path, *_video_timing(path, path.stat().st_ctime_ns, path.stat().st_size))
         check_length(path, footage.frame_count / footage.fps)
         return footage
 
-    def pictures(self, every: int = 1) -> Iterator[Picture]:
+    def pictures(self, every: int = 1, first: int = 0) -> Iterator[Picture]:
+        """Of every nth frame, from the `first` of those on."""
         if self.path.is_dir():
-            return _folder_pictures(visible_files(self.path, PICTURE_SUFFIXES)[::every])
-        return _video_pictures(self.path, self.fps / every)
+            return _folder_pictures(visible_files(self.path, PICTURE_SUFFIXES)[::every][first:])
+        return _video_pictures(self.path, self.fps / every, first)
 
 
 def check_length(path: object, seconds: float) -> None:
@@ -77,7 +81,8 @@ def _video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.
         ) from error
 
 
-def _video_timing(path: Path) -> tuple[float, int]:
+@lru_cache(maxsize=64)  # many signs may be cut from one long video
+def _video_timing(path: Path, *_stamp: int) -> tuple[float, int]:
     with _video_stream(path) as (file, stream):
         _check_size(path, stream.codec_context.width, stream.codec_context.height)
         packets, reached = [], 0.0
@@ -103,24 +108,32 @@ def _video_timing(path: Path) -> tuple[float, int]:
     return fps, round(seconds * fps) + 1
 
 
-def _video_pictures(path: Path, fps: float) -> Iterator[Picture]:
+def _video_pictures(path: Path, fps: float, first: int) -> Iterator[Picture]:
     with _video_stream(path) as (file, stream):
         stretch, own_fps = float(stream.sample_aspect_ratio or 1), float(stream.guessed_rate or fps)
-        shown, picture = 0, None
-        for number, frame in enumerate(file.decode(stream)):
-            time = number / own_fps if frame.pts is None else frame.time
-            if picture is None:
-                start, width, height = time, round(frame.width * stretch), frame.height
-            slot = round((time - start) * fps)
-            if slot < shown:
-                continue
-            if picture is not None:
-                yield from [picture] * (slot - shown)
+        frames = file.decode(stream)
+        if (opening := next(frames, None)) is None:
+            raise InputError(f"{path} has no frame that can be decoded. Export it again as H.264.")
+        start, width, height = opening.time or 0, round(opening.width * stretch), opening.height
+        frames = chain([opening], frames)
+        if first > SEEK_FROM and stream.time_base and stream.index_entries:
+            file.seek(round((start + (first - SEEK_FROM) / fps) / stream.time_base), stream=stream)
+            frames = file.decode(stream)
+
+        def upright(frame: av.VideoFrame) -> Picture:
             rgb = frame.to_ndarray(format="rgb24", width=width, height=height)
-            picture, shown = np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90))), slot + 1
-            yield picture
-    if picture is None:
-        raise InputError(f"{path} has no frame that can be decoded. Export it again as H.264.")
+            return np.ascontiguousarray(np.rot90(rgb, round(opening.rotation / 90)))
+
+        # A frame fills its slot, and the empty ones up to the next frame's.
+        held, held_slot = opening, -1
+        for number, frame in enumerate(frames):
+            slot = round((number / own_fps if frame.pts is None else frame.time - start) * fps)
+            if slot > held_slot:
+                if (count := slot - max(held_slot, first)) > 0:
+                    yield from [upright(held)] * count
+                held, held_slot = frame, slot
+        if held_slot >= first:
+            yield upright(held)
 
 
 def _folder_pictures(files: list[Path]) -> Iterator[Picture]:
