@@ -1,55 +1,48 @@
 """What a keypoint model sees: the estimated keypoints, or fitted motion from any side."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 import torch
 from jaxtyping import Float
-from torch import Tensor
 
 from spoken2sign.body.model import Body
 from spoken2sign.errors import InputError
-from spoken2sign.keypoints.record import POINT_COUNT, SHOULDERS, Keypoints
+from spoken2sign.keypoints.record import SHOULDERS, Keypoints
 from spoken2sign.motion import SHAPE_COUNT, Motion
 
 if TYPE_CHECKING:
-    from spoken2sign.networks.samples import Sample
+    from spoken2sign.networks.samples import Need, Sample
 
-# The paper's camera for WLASL: a focal length of 5000 pixels, 24 m away, and a picture of 256.
-CAMERA_METRES, PICTURE_METRES = 24.0, 1.23
-SHOULDER_HEIGHT = 0.45  # from the top of the picture
+# The paper's camera for WLASL.
+FOCAL_PX, CAMERA_METRES, SIDE_PX = 5000.0, 24.0, 256
+SHOULDERS_ABOVE_AXIS = 0.06  # metres
 LEGS = slice(11, 23)
 FRAMES_AT_ONCE = 1024
 
-
-def keypoint_points(keypoints: Keypoints) -> Float[Tensor, "frames 133 3"]:
-    """x, y and confidence, in a unit square that the picture's longer side fills, centred, with y down."""
-    size = torch.tensor(keypoints.size)
-    xy = (torch.tensor(keypoints.xy, dtype=torch.float32) - size / 2) / size.max() + 0.5
-    return torch.cat([xy, torch.tensor(keypoints.confidence, dtype=torch.float32)[..., None]], dim=-1)
+Points = Float[np.ndarray, "frames 133 3"]
 
 
-def motion_points(motion: Motion, body: Body) -> Float[Tensor, "frames 133 3"]:
-    """The mean body's keypoints in that square: x, y down, and z from the shoulders towards the camera."""
+def motion_points(motion: Motion, body: Body) -> Points:
+    """The mean body's keypoints in metres, from the mean place of the shoulders."""
     plain = replace(motion, betas=torch.zeros(SHAPE_COUNT), transl=torch.zeros_like(motion.transl))
     starts = range(0, len(motion), FRAMES_AT_ONCE)
-    metres = torch.cat([body.keypoints(plain[start : start + FRAMES_AT_ONCE]) for start in starts])
-    metres = metres - metres[:, SHOULDERS].mean((0, 1))
-    return metres * torch.tensor([1, -1, 1]) / PICTURE_METRES + torch.tensor([0.5, SHOULDER_HEIGHT, 0])
+    points = torch.cat([body.keypoints(plain[start : start + FRAMES_AT_ONCE]) for start in starts])
+    return (points - points[:, SHOULDERS].mean((0, 1))).numpy()
 
 
-def project(
-    points: Float[Tensor, "*batch frames 133 3"], degrees: Float[Tensor, "*batch"]
-) -> Float[Tensor, "*batch frames 133 3"]:
-    """`motion_points` as x, y and confidence, seen from so far round towards the signer's left."""
+def project(points: Points, fps: float, degrees: float = 0.0) -> Keypoints:
+    """`motion_points`, seen from so far round towards the signer's left. The legs are not seen."""
     # Turning the points is exact. Adding the angle to the root's rotation vector would also tilt the signer.
-    radians = degrees.deg2rad()[..., None, None]
-    x, y, z = points[..., 0] - 0.5, points[..., 1] - 0.5, points[..., 2]
-    x, z = x * radians.cos() - z * radians.sin(), x * radians.sin() + z * radians.cos()
-    zoom = 1 / (1 - z * (PICTURE_METRES / CAMERA_METRES))
-    seen = points.new_ones(POINT_COUNT)
-    seen[LEGS] = 0
-    return torch.stack([(x * zoom + 0.5) * seen, (y * zoom + 0.5) * seen, seen.expand_as(x)], dim=-1)
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y, z = points.transpose(2, 0, 1)
+    zoom = FOCAL_PX / (CAMERA_METRES - (x * sin + z * cos))
+    xy = np.stack([(x * cos - z * sin) * zoom, -(y + SHOULDERS_ABOVE_AXIS) * zoom], axis=-1) + SIDE_PX / 2
+    confidence = np.ones_like(zoom)
+    xy[:, LEGS] = confidence[:, LEGS] = 0
+    return Keypoints(xy, confidence, (SIDE_PX, SIDE_PX), fps)
 
 
 @dataclass(frozen=True)
@@ -76,21 +69,18 @@ class Views:
                 "or their angles to [0] and max_turn to 0."
             )
 
-    def points(self, sample: "Sample") -> Float[Tensor, "frames 133 3"]:
-        """What `look` takes, once batched. It is the same in every epoch."""
+    @property
+    def needs(self) -> "tuple[Need, ...]":
+        return (self.source,)
+
+    def __call__(self, sample: "Sample", training: bool = False) -> list[Keypoints]:
         if self.source == "keypoints":
             assert sample.keypoints is not None
-            return keypoint_points(sample.keypoints)
+            return [sample.keypoints]
         assert sample.motion is not None
-        return motion_points(sample.motion, Body.load(self.body))
+        return self.look(motion_points(sample.motion, Body.load(self.body)), sample.motion.fps, training)
 
-    def look(
-        self, points: Float[Tensor, "clips frames 133 3"], training: bool = False
-    ) -> Float[Tensor, "clips views frames 133 3"]:
-        """x, y and confidence. A clip's views turn together."""
-        if self.source == "keypoints":
-            return points[:, None]
-        degrees = points.new_tensor(self.angles).expand(len(points), -1)
-        if training:
-            degrees = degrees + points.new_empty(len(points), 1).uniform_(-self.max_turn, self.max_turn)
-        return project(points[:, None], degrees)
+    def look(self, points: Points, fps: float, training: bool = False) -> list[Keypoints]:
+        """A clip's views turn together."""
+        turn = float(torch.empty(()).uniform_(-self.max_turn, self.max_turn)) if training else 0.0
+        return [project(points, fps, angle + turn) for angle in self.angles]
