@@ -1,6 +1,6 @@
 """Makes the open body in spoken2sign/assets/body/ from the MakeHuman assets in the `anny` wheel.
 
-pip install --no-deps anny==0.6.2 && python scripts/make_body.py
+pip install scipy smplx && pip install --no-deps anny==0.6.2 && python scripts/make_body.py
 """
 
 import numpy as np

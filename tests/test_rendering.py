@@ -1,11 +1,13 @@
 """The built-in renderer, its framing and its captions."""
 
 import tracemalloc
+from dataclasses import replace
 from itertools import islice, repeat
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageFilter
 
 from spoken2sign import translate
 from spoken2sign.body.anatomy import HINGE_INDEX, Anatomy, hinge_radians
@@ -33,11 +35,11 @@ def pose(body, **degrees):
     return Motion.from_pose(Anatomy(body).to_rotvecs(angles)[None], 25)
 
 
-def close_up(body, motion, joint, metres, skin="medium"):
-    x, y, z = body.joints(motion)[0, JOINTS[joint]].tolist()
+def close_up(avatar, motion, joint, metres):
+    x, y, z = avatar.body.joints(motion)[0, JOINTS[joint]].tolist()
     camera = Camera((x, y, z + 2), 200 * 2 / metres, (200, 200))
     backdrop = np.full((200, 200, 3), GREEN, np.uint8)
-    return next(draw_avatar(Avatar.dress(body, skin), motion, camera, repeat(backdrop))).astype(int), camera
+    return next(draw_avatar(avatar, motion, camera, repeat(backdrop))).astype(int), camera
 
 
 def test_rasteriser_agrees_with_testing_every_sample():
@@ -65,7 +67,7 @@ def test_rasteriser_agrees_with_testing_every_sample():
 
 def test_outline_is_where_the_camera_projects_the_mesh_and_is_smooth(body):
     motion = pose(body, right_shoulder_out=80, right_elbow_flex=60)
-    picture, camera = close_up(body, motion, "pelvis", 2.2)
+    picture, camera = close_up(Avatar.dress(body), motion, "pelvis", 2.2)
     rows, columns = np.nonzero((picture != GREEN).any(-1))
     pixels = camera.project(torch.from_numpy(Avatar.dress(body).pose(motion)[0]))
     outline = [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
@@ -84,11 +86,18 @@ def test_a_dark_edge_separates_fingers_from_the_face(body, skin):
         right_shoulder_out=15,
         right_wrist_pronate=70,
     )
-    both = close_up(body, motion, "head", 0.3, skin)[0].sum(-1)
-    face = close_up(body, pose(body), "head", 0.3, skin)[0].sum(-1)
-    cheeks = np.s_[85:125, 65:135]
-    assert (both[cheeks] < 0.72 * face[cheeks]).sum() > 100
-    assert (both[cheeks] > 1.02 * face[cheeks]).sum() > 200
+    avatar = Avatar.dress(body, skin)
+    on_hand = avatar.vertices[:, :1] < -0.66
+    marked = replace(avatar, colors=(on_hand * np.float32([0, 0, 1])), gloss=0 * avatar.gloss)
+    hand = close_up(marked, motion, "head", 0.3)[0][..., 2] > 90
+    beside = (
+        np.array(Image.fromarray(hand).convert("L").filter(ImageFilter.MaxFilter(3))).astype(bool) & ~hand
+    )
+    both, face = (close_up(avatar, m, "head", 0.3)[0].sum(-1) for m in (motion, pose(body)))
+    cheeks = np.s_[80:140, 60:140]
+    assert beside[cheeks].sum() > 80
+    assert np.median((both / face)[cheeks][beside[cheeks]]) < 0.8
+    assert np.median((both / face)[cheeks][hand[cheeks]]) > 0.9
 
 
 def test_a_blink_hides_the_eye(body):
@@ -96,7 +105,7 @@ def test_a_blink_hides_the_eye(body):
     for closed in (0, 1):
         motion = pose(body)
         motion.expression[0, EXPRESSION_NAMES.index("lids_closed")] = closed
-        picture = close_up(body, motion, "left_eye", 0.04, "dark")[0]
+        picture = close_up(Avatar.dress(body, "dark"), motion, "left_eye", 0.04)[0]
         whites.append((picture[..., 2] > 130).sum())
     assert whites[0] > 1000 and whites[1] == 0
 

@@ -64,7 +64,8 @@ def draw_avatar(
         local.canvas.lay_over(picture, px_per_metre, opacity)
         return picture
 
-    threads = max(1, min(numba.config.NUMBA_NUM_THREADS, MOST_THREADS, MOST_PIXELS // (width * height)))
+    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    threads = max(1, min(cores, MOST_THREADS, MOST_PIXELS // (width * height)))
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Picture]] = deque()
         for pose, backdrop in zip(_poses(avatar, motion, camera), backdrops, strict=False):

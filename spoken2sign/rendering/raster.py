@@ -22,7 +22,7 @@ CREASE_DARKNESS = np.array([0.11, 0.11, 0.055, 0.055, 0.035, 0.035, 0.025, 0.025
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiles on first use, which takes seconds, and keeps the result on disk for later runs."""
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
         return njit(function, cache=True, **options)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to
