@@ -1,11 +1,13 @@
 """`spoken2sign translate`."""
 
 import argparse
+import gc
 import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -88,9 +90,9 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     if any(numbered) and not all(numbered):
         raise InputError(f"Only some outputs have {NUMBER} in their name. Put it in all of them, or in none.")
     look = Look(options.size, options.background, options.skin, options.view, options.captions)
-    rows = _read_rows(options)
-
-    from spoken2sign.api import Signer
+    with _lasting_objects():
+        rows = _read_rows(options)
+        from spoken2sign.api import Signer
 
     passed_on = ("dictionary", "translator", "missing", "speed", "left_handed", "body")
     signer = Signer(**{name: getattr(options, name) for name in passed_on})
@@ -105,6 +107,17 @@ def run(verb: str, arguments: Sequence[str]) -> None:
         _deliver(
             translation, [Path(str(path).replace(NUMBER, label)) for path in options.output], look, options
         )
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """What importing torch makes lives until the exit. Searching it for garbage would cost 0.4 s in all."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from torch.nn.functional import normalize
 
 from spoken2sign.connector.solids import Posed, Solids
 
-TOUCH = 0.004  # metres of overlap that count as touching
+MARGIN = 0.004  # metres: kept clear in passing, and forgiven where the signs themselves touch
 SIZE_COST = 0.04  # a detour of 10 cm is worth it if it saves 4 mm of overlap
 
 # For the left hand: x is outwards, y up and z forwards.
@@ -22,14 +22,15 @@ CANDIDATES = torch.stack([_LEFT, _LEFT * torch.tensor([-1.0, 1.0, 1.0])])
 
 def swell(times: Tensor) -> Tensor:
     """How much of a detour applies. It leads the eased path, so a hand lifts off before it sets out."""
-    return 4 * times * (1 - times)
+    return (4 * times * (1 - times)).relu() ** 1.5
 
 
 def find_detours(paths: Posed, times: Float[Tensor, "samples"], solids: Solids) -> Float[Tensor, "pairs 2 3"]:
     """Each hand's offset at the middle of each path. `paths` has the batch shape (pairs, samples)."""
     depths = torch.stack([_depths(paths.hands[:, :, side], paths, side, solids) for side in (0, 1)], dim=1)
     # Signs touch the body and the other hand, so the overlap at either end is no fault of the path.
-    allowed = torch.lerp(depths[:, :, :1].relu(), depths[:, :, -1:].relu(), times[:, None]) + TOUCH
+    at_ends = depths.clamp(min=-2 * MARGIN)
+    allowed = torch.lerp(at_ends[:, :, :1], at_ends[:, :, -1:], times[:, None]) + MARGIN
     travel = (paths.hands[:, -1] - paths.hands[:, 0]).norm(dim=-1).mean(-1)
     detours = torch.zeros(len(depths), 2, 3)
     weights = (swell(times)[:, None] * solids.following)[..., None]

@@ -13,7 +13,7 @@ from spoken2sign.connector.reach import move_hands
 from spoken2sign.connector.solids import solids_of
 from spoken2sign.motion import Motion
 
-SAMPLES = 10  # along each transition, ends included, to measure its path and to look for collisions
+SAMPLES = 12  # along each transition, ends included, to measure its path and to look for collisions
 BATCH = 128
 
 
@@ -42,11 +42,12 @@ class DistanceConnector(Connector):
     def _connect(self, pairs: Sequence[Pair]) -> list[Motion]:
         starts = Motion.concatenate([before[-1:] for before, _ in pairs])
         ends = Motion.concatenate([after[:1] for _, after in pairs])
-        numbers, times = torch.arange(len(pairs)), torch.linspace(0, 1, SAMPLES)
+        numbers, shares = torch.arange(len(pairs)), torch.linspace(0, 1, SAMPLES)
         owners = numbers.repeat_interleave(SAMPLES)
-        samples = starts[owners].blend(ends[owners], eased(times).repeat(len(pairs)))
+        samples = starts[owners].blend(ends[owners], shares.repeat(len(pairs)))
         paths = solids_of(self.body).pose(samples).unflatten(len(pairs))
         metres = paths.hands.diff(dim=1).norm(dim=-1).sum(1).amax((1, 2))
+        times = 0.5 - ((1 - 2 * shares).asin() / 3).sin()  # undoes `eased`
         detours = find_detours(paths, times, solids_of(self.body))
         metres += detours.norm(dim=-1).amax(1)
 

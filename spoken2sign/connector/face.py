@@ -46,7 +46,7 @@ def with_asl_grammar(motion: Motion, sentences: Sequence[Sequence[Span]], body: 
         values, turn = MARKINGS[marking]
         degrees[frames] += strength[:, None] * torch.tensor(turn)
         if marking == "negation":
-            phase = 2 * math.pi * SHAKES_PER_SECOND * (frames - start) / motion.fps
+            phase = 2 * math.pi * SHAKES_PER_SECOND * (frames - start).clamp(min=0) / motion.fps
             degrees[frames, 1] += strength * SHAKE_DEGREES * phase.sin()
         for name, value in values.items() if body.has_named_expressions else ():
             column = EXPRESSION_NAMES.index(name)

@@ -26,8 +26,10 @@ class Language:
     subjects: frozenset[str] = frozenset()
     after_numbers: frozenset[str] = frozenset()  # unsigned words that are something else after a number
     negations: frozenset[str] = frozenset()
+    conjunctions: frozenset[str] = frozenset()  # a negation does not reach past them
     question_words: frozenset[str] = frozenset()
     abbreviations: frozenset[str] = frozenset()  # their full stop ends no sentence
+    months: frozenset[str] = frozenset()  # nor does one between a number and these
     uninflected: frozenset[str] = frozenset()  # never replaced by their lemma
     thousands: str = ""  # the separator
     ordinal: str = ""  # a pattern for what follows the digits
@@ -52,7 +54,7 @@ class Language:
         return [*found, self.respelled(key)] if self.respelled(key) != key else found
 
     def lemma(self, word: str) -> str | None:
-        """Only from the word list, since a guess would turn names into other words."""
+        """Only from the word list, since a guess would turn a name into another word."""
         from simplemma.strategies import DictionaryLookupStrategy
         from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY, dictionary_factory
 

@@ -39,16 +39,8 @@ class LexicalGlosser:
     def _next(self, clause: list[Token], at: int, sentence: str) -> tuple[list[Gloss], int]:
         """The glosses for the tokens from `at` on, and where those tokens end."""
         token = clause[at]
-        is_unsigned = self._is_unsigned(clause, at, sentence)
         gloss, end = self._longest(clause, at, "")
-        # A dictionary's own sign for `the` is used, but its `a` is the letter and its `do` the full verb.
-        is_listed = len(token.key) > 1 or token.kind != "word"
-        is_listed = (
-            is_listed
-            and token.key not in self.language.auxiliaries
-            and bool(self.vocabulary.find_word(token.key))
-        )
-        if is_unsigned and end <= at + 1 and not is_listed:
+        if end <= at + 1 and self._is_unsigned(clause, at, sentence):
             return [Gloss(token.text, "unsigned")], at + 1
         if end < at + 2 and (pair := self._number_in_two_words(clause[at : at + 2])):
             return self.number(pair), at + 2
@@ -85,7 +77,10 @@ class LexicalGlosser:
             following = clause[at + 1].text if at + 1 < len(clause) else ""
             if not following or following.islower():
                 return False
-        return token.kind == "unsigned" or token.key in language.unsigned
+        if token.kind != "unsigned" and token.key not in language.unsigned:
+            return False
+        # A dictionary's own sign for `the` or an emoji is used, but its `a` is the letter.
+        return (len(token.key) == 1 and token.key.isascii()) or not self.vocabulary.find_word(token.key)
 
     def _longest(self, clause: list[Token], at: int, start: str) -> tuple[str | None, int]:
         """The sign for the longest phrase that begins with `start` and goes on at `at`, and where it ends."""
@@ -107,7 +102,7 @@ class LexicalGlosser:
         if at + 1 < len(clause) and (pair := f"{token.key} {clause[at + 1].key}") in language.also:
             yield from ((form, at + 2) for form in language.synonyms(pair))
         forms = [token.key, *language.synonyms(token.key)]
-        # A list of lemmas takes up to a second to load, so it is asked only for a word that needs it.
+        # A list of lemmas takes time to load, so it is asked only for a word that needs it.
         if is_first and (gloss := self.vocabulary.find_word(token.key)):
             forms.append(fold(gloss))
         elif token.kind == "word" and token.key not in language.unsigned:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from spoken2sign.dictionary.store import is_letter
+from spoken2sign.dictionary.store import fold
 from spoken2sign.signing import Kind, PlannedSentence, PlannedSign, Question
 from spoken2sign.text2gloss.glosser import Gloss
 from spoken2sign.text2gloss.lexical import LexicalGlosser
@@ -31,7 +31,7 @@ class Planner:
         asked_from = _start_of_wh_clause(glosses, roles)
         signs, negated = [], False
         for number, (gloss, role) in enumerate(zip(glosses, roles, strict=True)):
-            negated = negated or role == "negation"
+            negated = role == "negation" or (negated and fold(gloss.name) not in self.language.conjunctions)
             question: Question | None = None
             if asks:
                 question = "yes/no" if asked_from is None else "wh" if number >= asked_from else None
@@ -49,9 +49,8 @@ class Planner:
         return gloss.name, "spelled" if letters else "skipped", letters
 
     def _find(self, name: str) -> str | None:
-        return self.vocabulary.find_gloss(name) or (
-            None if is_letter(name) else self.vocabulary.find_word(name)
-        )
+        found = self.vocabulary.find_gloss(name)
+        return found or self.vocabulary.find_word(name, *self.language.synonyms(fold(name)))
 
     def _spell(self, word: str) -> tuple[str, ...]:
         """The glosses of its letters and digits, or none if one of them has no sign."""

@@ -14,6 +14,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 CLAUSE_MARKS = ",;:.!?…—–()[]{}，。；：！？、（）،؟।"
 # Unlike an emoji, these change what a sentence says, so they need a sign.
 MEANINGFUL_SYMBOL = regex.compile(r"[\p{Sc}\p{N}%‰°℃℉+\-=×÷±≠≤≥<>&]")
+RAISED_DIGIT = regex.compile("[⁰¹²³⁴-⁹₀-₉]")  # compared as plain digits, they would turn 10² into 102
 
 _LETTER = rf"[\p{{L}}--[{UNSPACED}ʼ]]"
 _CLOSERS = r"""["'”’“»«)\]」』]*"""
@@ -47,7 +48,9 @@ def split_sentences(text: str, language: Language) -> list[str]:
     for end in _SENTENCE_END.finditer(text):
         word = regex.split(r"[\s(]", text[max(start, end.start() - 12) : end.start()])[-1]
         is_initials = regex.fullmatch(r"(?!I$)\p{Lu}|(\p{L}\.)+\p{L}", word)
-        if end[0] != "." or not (is_initials or word.lower() in language.abbreviations):
+        following = regex.match(r"\s*(\w*)", text, pos=end.end())[1]
+        is_date = word.isdecimal() and following.lower() in language.months
+        if end[0] != "." or not (is_initials or is_date or word.lower() in language.abbreviations):
             sentences.append(text[start : end.end()].strip())
             start = end.end()
     return [sentence for sentence in [*sentences, text[start:].strip()] if sentence]
@@ -58,6 +61,7 @@ def is_question(sentence: str) -> bool:
 
 
 def split_clauses(sentence: str, language: Language) -> list[list[Token]]:
+    sentence = regex.sub(r"(\p{Sc})(\d+(?:[.,]\d+)*)(?!\w)", r"\2\1", sentence)  # `$5` is said `5 dollars`
     clauses: list[list[Token]] = [[]]
     for chunk in regex.finditer(r"\S+", sentence):
         parts: list[list[Token]] = [[]]
@@ -66,7 +70,7 @@ def split_clauses(sentence: str, language: Language) -> list[list[Token]]:
                 parts.append([])
             else:
                 parts[-1] += _tokens(match, sentence, language)
-        if len(filled := [part for part in parts if part]) == 1:
+        if len(filled := [part for part in parts if part]) == 1 and not RAISED_DIGIT.search(chunk[0]):
             whole = fold(chunk[0].rstrip(_OUTER_PUNCTUATION).lstrip(_OPENERS))
             joined = [whole.replace(" ", "")] if whole.replace(" ", "").isalpha() else []
             filled[0][:] = _standing_for(filled[0], whole, *joined)
@@ -122,6 +126,10 @@ def _symbol_tokens(sentence: str, at: int, mark: str, language: Language) -> lis
         words = language.symbols.get("-", "-")
     elif mark in "<>#" and not regex.match(r" ?\d", after):
         words = ""
+    elif RAISED_DIGIT.match(mark):
+        return [Token(word, "word") for word in language.symbols.get(mark, "").split()] or [
+            Token(mark, "unsigned")
+        ]
     elif mark != "-" and (mark in language.symbols or MEANINGFUL_SYMBOL.match(mark)):
         words = language.symbols.get(mark, mark)
     elif regex.match(r"\p{P}|[´`ʼ]", mark):

@@ -4,6 +4,7 @@ unsigned: der die das den dem des ein eine einen einem einer eines bin bist ist 
 negations: nicht nein kein keine keinen keinem keiner keines nie niemals nichts niemand
 question_words: was wer wen wem wessen wann wo woher wohin warum wieso weshalb wie welche welcher welches
 abbreviations: dr prof hr fr nr bzw ca usw str
+months: januar februar märz april mai juni juli august september oktober november dezember
 thousands: .
 contractions:
   ^im$: in dem

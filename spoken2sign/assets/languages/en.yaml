@@ -4,6 +4,7 @@ auxiliaries: do does did
 subjects: i you he she we they who
 after_numbers: am
 negations: not no never none nothing nobody nowhere neither nor
+conjunctions: and but because so although though if when while until unless then
 question_words: what who whom whose when where why which how
 abbreviations: mr mrs ms dr prof st jr sr vs etc
 thousands: ","

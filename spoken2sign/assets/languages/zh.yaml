@@ -1,5 +1,5 @@
 # Chinese. The fields are explained in spoken2sign/text2gloss/language.py.
-unsigned: 的 地 得 了 着 吗 呢 吧 啊 呀
+unsigned: 的 了 着 吗 呢 吧 啊 呀
 negations: 不 没 没有 别
 question_words: 什么 谁 哪 哪里 哪儿 为什么 怎么 多少 几
 thousands: ","
