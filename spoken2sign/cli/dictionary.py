@@ -5,11 +5,11 @@ import json
 import sys
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Literal
 
 from spoken2sign.dictionary.languages import COMMON_IN_WORDS, sign_language_code
 
-CHOICES = {
+CHOICES: dict[str, tuple[Literal["pin", "drop"] | None, str, str]] = {
     "pin": ("pin", "Pinned", "always use this take of its sign"),
     "drop": ("drop", "Dropped", "never use this take"),
     "restore": (None, "Restored", "undo a pin or a drop"),
@@ -151,7 +151,7 @@ def _review(options: argparse.Namespace) -> None:
         source=options.source,
         body=Body.load(options.body),
     )
-    print(f"{Path(options.output)} shows {count} take{'s' * (count != 1)}.")
+    print(f"{options.output} shows {count} take{'s' * (count != 1)}.")
 
 
 def _choose(options: argparse.Namespace) -> None:

@@ -62,9 +62,11 @@ def write_review(
 
 
 def _clips(dictionary: Dictionary, folder: Path, source: str | Path | None) -> dict[str, Clip | None]:
-    way = dictionary.note(SOURCE_NOTE)
-    if source is None and not (way and (source := folder.resolve() / way).exists()):
-        return {}
+    if source is None:
+        way = dictionary.note(SOURCE_NOTE)
+        if way is None or not (folder.resolve() / way).exists():
+            return {}
+        source = folder.resolve() / way
     return {recording.name: recording.clip for recording in Source(Path(source)).recordings}
 
 

@@ -285,7 +285,8 @@ def analyse(
     available = module.devices()
     # The longest go first, so that no core is left with one at the end.
     longest_first = sorted((same[0] for same in waiting.values()), key=lambda clip: -clip.frame_count)
-    jobs, failures = [clip._job(estimator) for clip in longest_first], {}
+    jobs = [clip._job(estimator) for clip in longest_first]
+    failures: dict[str, InputError] = {}
     with closing(run_jobs(jobs, estimator, devices or available)) as results:
         for job, error in track(results, len(jobs), "Finding keypoints"):
             if error:

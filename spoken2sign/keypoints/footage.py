@@ -127,7 +127,7 @@ def _video_pictures(path: Path, fps: float, first: int) -> Iterator[Picture]:
         # A frame fills its slot, and the empty ones up to the next frame's.
         held, held_slot = opening, -1
         for number, frame in enumerate(frames):
-            slot = round((number / own_fps if frame.pts is None else frame.time - start) * fps)
+            slot = round((number / own_fps if frame.time is None else frame.time - start) * fps)
             if slot > held_slot:
                 if (count := slot - max(held_slot, first)) > 0:
                     yield from [upright(held)] * count

@@ -27,7 +27,7 @@ SWAP_MARGIN = 0.25
 
 def to_keypoints(detected: dict[str, np.ndarray]) -> Keypoints:
     width, height = len(detected["column_light"]), len(detected["row_light"])
-    pixels = np.float32([width, height, width])
+    pixels = np.array([width, height, width], np.float32)
     points = np.full((len(detected["pose"]), POINT_COUNT, 3), np.nan, np.float32)
     confidence = np.zeros(points.shape[:2], np.float32)
 

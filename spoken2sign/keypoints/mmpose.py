@@ -45,9 +45,10 @@ class Mmpose:
     def __init__(self, model: str) -> None:
         self.package = _installed_package()
         path = Path(model).expanduser() if model else cache_folder() / "mmpose" / PAPER_WEIGHTS
-        self.config, self.weights, self.options = PAPER_CONFIG, path, {}
-        if path.suffix.lower() in (".yaml", ".yml"):
-            self.config, self.weights, self.options = _read_description(path)
+        is_description = path.suffix.lower() in (".yaml", ".yml")
+        self.config, self.weights, self.options = (
+            _read_description(path) if is_description else (PAPER_CONFIG, path, {})
+        )
         if not self.weights.is_file():
             remedy = "Check the path." if model else f"Download {PAPER_WEIGHTS_URL} to that place."
             raise InputError(f"There are no mmpose weights at {self.weights}. {remedy}")

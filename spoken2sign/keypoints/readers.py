@@ -74,7 +74,7 @@ def archive(path: Path) -> Mapping[str, Any]:
 def _archive(path: Path, *_stamp: int) -> Mapping[str, Any]:
     if path.suffix.lower() == ".npz":
         with open_npz(path, "a file of keypoint arrays"):
-            return np.lib.npyio.NpzFile(path)
+            return np.load(path)
     entries = load_pickle(path)
     if not isinstance(entries, dict):
         raise InputError(
@@ -120,7 +120,7 @@ def array_to_keypoints(
                 f"{name} has coordinates from 0 to 1, so its proportions are unknown. "
                 "Give the picture's size, such as --size 1280x720."
             )
-        xy = xy * np.float32(size)
+        xy = xy * np.array(size, np.float32)
     elif width < 8 or (centre <= 0).any():  # centred on the signer, as pose-format normalises
         size, scale = (512, 512), 160 / width
         xy, depth = (xy - centre) * scale + 256, None if depth is None else depth * scale
@@ -188,7 +188,7 @@ def read_openpose(folder: Path, size: Size | None, fps: float | None) -> Keypoin
                 _known(
                     _openpose_person(
                         {
-                            part: np.float32(values).reshape(-1, 3)
+                            part: np.array(values, np.float32).reshape(-1, 3)
                             for part, values in person.items()
                             if part.endswith("_2d")
                         }
@@ -266,9 +266,10 @@ def read_pose(path: Path, size: Size | None, fps: float | None) -> Keypoints:
 def _holistic_people(parts: Mapping[str, np.ndarray], names: Mapping[str, list[str]]) -> np.ndarray:
     """By the points' names, since lexicons often keep only some of them."""
     body = parts["POSE_LANDMARKS"]
-    people = np.zeros((*body.shape[:2], POINT_COUNT, body.shape[-1]), np.float32)
+    people: np.ndarray = np.zeros((*body.shape[:2], POINT_COUNT, body.shape[-1]), np.float32)
     wanted = [
-        (point, "POSE_LANDMARKS", HOLISTIC_POSE_NAMES.get(landmark)) for point, landmark in enumerate(POSE_23)
+        (point, "POSE_LANDMARKS", HOLISTIC_POSE_NAMES.get(landmark, ""))
+        for point, landmark in enumerate(POSE_23)
     ]
     wanted += [(FACE.start + point, "FACE_LANDMARKS", str(vertex)) for point, vertex in enumerate(FACE_68)]
     for point, part, name in wanted:
