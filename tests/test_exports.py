@@ -226,6 +226,20 @@ def test_a_failed_format_leaves_every_earlier_file(translation, tmp_path, monkey
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.vtt", "earlier")]
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_full_disk_is_named_and_loses_nothing(folder, translation, tmp_path, suffix):
+    resource = pytest.importorskip("resource")
+    (path := tmp_path / f"a{suffix}").write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(InputError, match=f"a{suffix} cannot be written"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+        try:
+            translation.save(path, look=LOOK)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(path.name, "earlier")]
+
+
 @pytest.mark.slow
 def test_blender_draws_the_same_scene(translation, body, tmp_path):
     try:

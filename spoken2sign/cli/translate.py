@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spoken2sign.api import MissingWord, Sentence, Translation
 
 NUMBER = "{n}"
+MOST_INPUT_BYTES = 1_000_000
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -137,8 +138,11 @@ def _read_rows(options: argparse.Namespace) -> "Sequence[str | Sentence]":
     if text is None and sys.stdin.isatty():
         raise InputError('There is no text. Give one, as in `spoken2sign translate "Hello" -o hello.mp4`.')
     if text in (None, "-"):
+        data = sys.stdin.buffer.read(MOST_INPUT_BYTES + 1)
+        if len(data) > MOST_INPUT_BYTES:
+            raise InputError(f"Standard input has over {MOST_INPUT_BYTES:,} bytes. Sign it in parts.")
         try:
-            text = sys.stdin.buffer.read().decode("utf-8-sig")
+            text = data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InputError("Standard input is not UTF-8 text. Save it as UTF-8.") from error
     elif text.lower().endswith((".csv", ".txt")) and os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)

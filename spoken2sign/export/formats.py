@@ -28,24 +28,33 @@ def save(signing: Signing, body: Body, paths: Sequence[Path], look: Look, render
     if renderer not in get_args(Renderer):
         raise InputError(f"There is no renderer {renderer!r}. Give 'built-in' or 'blender'.")
     with ExitStack() as files:
-        for path, partial in [(path, files.enter_context(whole_file(path))) for path in paths]:
-            match path.suffix.lower():
-                case ".mp4" | ".gif":
+        for path in paths:
+            beside = (other for other in paths if other.parent == path.parent)
+            video = next((other.name for other in beside if other.suffix.lower() == ".mp4"), None)
+            try:
+                partial = files.enter_context(whole_file(path))
+                if partial.suffix in (".mp4", ".gif"):
                     _write_film(signing, body, look, renderer, partial, path.name)
-                case ".npz":
+                elif partial.suffix == ".npz":
                     signing.motion.save(partial)
-                case ".glb":
-                    partial.write_bytes(to_glb(signing, Avatar.dress(body, look.skin, signing.motion.betas)))
-                case ".html":
-                    partial.write_bytes(to_html(signing, body, look).encode())
-                case ".pose":
-                    partial.write_bytes(to_pose(signing.motion, body, look))
-                case ".vtt":
-                    partial.write_bytes(to_vtt(signing).encode())
-                case ".eaf":
-                    beside = (other for other in paths if other.parent == path.parent)
-                    video = next((other.name for other in beside if other.suffix.lower() == ".mp4"), None)
-                    partial.write_bytes(to_eaf(signing, video))
+                else:
+                    partial.write_bytes(_encode(signing, body, look, partial.suffix, video))
+            except OSError as error:
+                raise InputError(
+                    f"{path} cannot be written: {error.strerror or error}. "
+                    "Check its folder, the permissions and the disk's free space."
+                ) from error
+
+
+def _encode(signing: Signing, body: Body, look: Look, suffix: str, video: str | None) -> bytes:
+    encoders = {
+        ".glb": lambda: to_glb(signing, Avatar.dress(body, look.skin, signing.motion.betas)),
+        ".html": lambda: to_html(signing, body, look).encode(),
+        ".pose": lambda: to_pose(signing.motion, body, look),
+        ".vtt": lambda: to_vtt(signing).encode(),
+        ".eaf": lambda: to_eaf(signing, video),
+    }
+    return encoders[suffix]()
 
 
 def _write_film(signing: Signing, body: Body, look: Look, renderer: Renderer, path: Path, name: str) -> None:
