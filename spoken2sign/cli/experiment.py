@@ -34,6 +34,11 @@ NOISE = (
     "Checkpoint directory .* exists",
     ".*LeafSpec",
     "predict returned None",
+    ".*WeightAveraging doesn't support sharding",
+    ".*WeightAveraging callback, but loading",
+    "Be aware that when using `ckpt_path`",
+    "The dirpath has changed",
+    "The ``compute`` method of metric",
     "Found .* in eval mode at the start of training",
 )
 # What jsonargparse says about optional types, around the one line that names the cause.
@@ -172,8 +177,8 @@ class ExperimentCLI(LightningCLI):
         found = folder.latest_checkpoint() if given == "last" else folder.best_checkpoint()
         if found is None and not self.config.trainer.fast_dev_run:
             raise InputError(
-                f"There is no checkpoint in {folder.path}. Give --ckpt_path, or the --trainer.default_root_dir "
-                "of a run of `spoken2sign fit`."
+                f"There is no checkpoint in {folder.path}. Give --ckpt_path, or the "
+                "--trainer.default_root_dir of a run of `spoken2sign fit`."
             )
         return found
 
@@ -200,11 +205,12 @@ class ExperimentCLI(LightningCLI):
 def run(verb: str, arguments: Sequence[str]) -> int:
     logging.getLogger("lightning.pytorch.utilities.rank_zero").addFilter(is_not_advertising)
     with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=DeprecationWarning)
         for message in NOISE:
             warnings.filterwarnings("ignore", message)
         cli = ExperimentCLI(verb, arguments)
         if cli.trainer.num_devices > 1 and sys.argv[1:] != [verb, *arguments]:
-            # DDP repeats this process's command line, which is another program's when we are called from Python.
+            # DDP repeats this process's command line, which is not ours in a call from Python.
             return subprocess.run(
                 [sys.executable, "-m", "spoken2sign", verb, *arguments], check=False
             ).returncode

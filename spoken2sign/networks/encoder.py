@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import torch
 from jaxtyping import Float, Int
-from torch import Tensor, nn
+from torch import Tensor
 
+from spoken2sign.networks.blueprints import Blueprinted
 from spoken2sign.networks.inputs import Inputs, within
 
 Features = Float[Tensor, "batch steps width"]
@@ -25,7 +26,7 @@ class Encoded(NamedTuple):
         return (features * within(self.lengths, features.shape[1])[..., None]).sum(1) / self.lengths[:, None]
 
 
-class Encoder(nn.Module):
+class Encoder(Blueprinted):
     """A subclass sets `widths`, and whatever else differs from these."""
 
     widths: tuple[int, ...]  # of each stream

@@ -53,7 +53,7 @@ def within(lengths: Int[Tensor, " batch"], steps: int) -> Bool[Tensor, "batch st
     return torch.arange(steps, device=lengths.device) < lengths[:, None]
 
 
-def sample_times(length: int, count: int) -> Float[np.ndarray, " count"]:
+def sample_times(length: float, count: int) -> Float[np.ndarray, " count"]:
     """The middles of `count` equal parts of a clip, in its frames."""
     return np.clip((np.arange(count) + 0.5) * length / count - 0.5, 0, length - 1)
 

@@ -79,7 +79,7 @@ class S3D(nn.Module):
             self.widths.append(width)
 
     def load_kinetics(self, path: str) -> None:
-        """Matches tensors by order, as releases name them differently. Heatmaps keep their own first layer."""
+        """Matches tensors by order, as releases name them differently. Heatmaps keep their first layer."""
         if not Path(path).expanduser().is_file():
             raise InputError(f"There are no S3D weights at {path}. {WHERE_TO_GET}")
         own = [tensor for tensor in self.state_dict().values() if tensor.ndim]
