@@ -26,6 +26,7 @@ from spoken2sign.motion import Motion
 from spoken2sign.notation import NotatedSign, starter_signs
 
 TOP_SHARE = 0.02
+OTHER_CLIPS = {"HE-SHE-IT": "her"}
 CAMERA = Camera((0, 0.1, 2.4), 600, (256, 256))
 TIPS = [4, 8, 12, 16, 20]
 # The distance between two frames of one hand. These were chosen with --control, never on the built-in signs.
@@ -99,7 +100,7 @@ class Gallery:
         return int((distances <= distances[self.glosses.index(gloss)]).sum())
 
     def _distances(self, sign: Hands) -> Tensor:
-        """The sign's best time-warped match in each clip, plus how far the clip's frames lie from the sign."""
+        """The sign's best time-warped match in each clip, plus how far the clip's frames lie from it."""
         costs = pad(self._costs(sign, 0) + self._costs(sign, 1), (0, 1), value=torch.inf)
         cover = costs.amin(0)[self.numbers].nan_to_num(posinf=0).sum(1) / (self.numbers >= 0).sum(1)
         paths = torch.zeros(self.numbers.shape)
@@ -134,6 +135,8 @@ def real_clips(data: Path) -> Gallery:
 
 def clip_gloss(sign: NotatedSign) -> str:
     """What the sign's clip is called, if it has one."""
+    if sign.gloss in OTHER_CLIPS:
+        return OTHER_CLIPS[sign.gloss]
     return sign.words[-1] if sign.gloss.isdigit() else sign.gloss.lower().replace("-", " ")
 
 

@@ -1,8 +1,7 @@
-"""Turns a sign's poses into motion: paths, timing and the two hands together."""
+"""Turns a sign into motion: the two hands in step, and neither passing through what it touches."""
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,35 +10,28 @@ from spoken2sign.body.anatomy import Anatomy, hinge_radians
 from spoken2sign.body.model import Body
 from spoken2sign.motion import Motion
 from spoken2sign.notation.arm import ARM_COLUMNS, Arm, arm_of
-from spoken2sign.notation.geometry import MIRROR, Points, Rotmats, about, axis_and_angle, length, turned
+from spoken2sign.notation.geometry import MIRROR, length, unit
 from spoken2sign.notation.hand import SHAPE_COLUMNS
 from spoken2sign.notation.keyframes import Keyframe, keyframes
+from spoken2sign.notation.places import Place, past_midline
 from spoken2sign.notation.sign import Sign
+from spoken2sign.notation.tracks import FPS, Track, circling, following, frames_for, travel
 
-FPS = 25
 LEAD_FRAMES = 1  # before the movement, so that the first handshape can be read
-MAX_DIP = 0.015  # metres by which a circling hand follows a surface that falls away
-
-
-class Track(NamedTuple):
-    """One hand, frame by frame."""
-
-    wrists: Points
-    rotmats: Rotmats
-    swivels: np.ndarray
-    shapes: np.ndarray
+MAX_LIFT = 0.03  # metres by which a hand is lifted over what lies in its way; more would be a jump
 
 
 def animate(sign: Sign, body: Body) -> Motion:
     arm, keys = arm_of(body), _keyframes(sign, body)
-    if sign.circle:
-        tracks = _circling(sign, keys)
+    tracks = _tracks(sign, keys, arm)
+    if "left" in keys and sign.left != "mirror":
+        left = _lifted(tracks["left"], keys["left"], None)
+        tracks = {"left": left, "right": _lifted(tracks["right"], keys["right"], left)}
     else:
-        steps = {
-            side: list(pairwise(hand * sign.repeat)) or [(hand[0], hand[0])] for side, hand in keys.items()
-        }
-        frames = [_frames(max(map(_travel, step)), sign.speed) for step in zip(*steps.values(), strict=True)]
-        tracks = {side: _following(steps[side], frames, arm) for side in steps}
+        right = _lifted(tracks["right"], keys["right"], None)
+        if sign.left == "mirror":
+            right.wrists[:, 0] += past_midline(right.placed_spheres())
+        tracks = dict.fromkeys(keys, right)
     angles = hinge_radians("rest").repeat(len(tracks["right"].wrists), 1).numpy()
     for side, track in tracks.items():
         angles[:, ARM_COLUMNS[side]] = arm.angles(track.wrists, track.rotmats, track.swivels)
@@ -67,60 +59,23 @@ def _backwards(keys: list[Keyframe]) -> list[Keyframe]:
     return [replace(key, arc=after.arc) for key, after in zip(keys, keys[1:] + keys[:1], strict=True)][::-1]
 
 
-def _travel(step: tuple[Keyframe, Keyframe]) -> float:
-    """Metres covered by whichever of the wrist and the fingertips goes farthest."""
-    start, end = (np.vstack([key.wrist, key.placed(key.hand.tips)]) for key in step)
-    return float(length(end - start).max() + length(step[1].arc)[0])
+def _tracks(sign: Sign, keys: dict[str, list[Keyframe]], arm: Arm) -> dict[str, Track]:
+    if sign.circle:
+        radii = sign.circle * MIRROR
+        count = sign.repeat * frames_for(np.pi * length(radii).sum(), sign.speed) + 2
+        shares = {"right": 1, "left": 1 if sign.left == "mirror" else -1 if sign.left == "alternate" else 0}
+        return {side: circling(keys[side][0], shares[side] * radii, sign.repeat, count, arm) for side in keys}
+    steps = {side: list(pairwise(hand * sign.repeat)) or [(hand[0], hand[0])] for side, hand in keys.items()}
+    frames = [frames_for(max(map(travel, step)), sign.speed) for step in zip(*steps.values(), strict=True)]
+    return {side: following(steps[side], frames, arm) for side in steps}
 
 
-def _frames(metres: float, speed: float) -> int:
-    """Longer movements are also faster: a 4 cm tap takes 0.16 s, a 40 cm sweep 0.44 s."""
-    return max(2, round((0.04 + 0.62 * metres**0.5) / speed * FPS)) if metres else 0
-
-
-def _eased(frames: int) -> np.ndarray:
-    """From 0 to 1 in `frames` steps, starting and ending at rest."""
-    return (1 - np.cos(np.linspace(0, np.pi, frames + 1))) / 2
-
-
-def _following(steps: list[tuple[Keyframe, Keyframe]], frames: list[int], arm: Arm) -> Track:
-    pieces = [
-        _between(*step, _eased(count)[bool(number) :], arm)
-        for number, (step, count) in enumerate(zip(steps, frames, strict=True))
-    ]
-    return Track(*map(np.concatenate, zip(*pieces, strict=True)))
-
-
-def _between(start: Keyframe, end: Keyframe, shares: np.ndarray, arm: Arm) -> Track:
-    def mix(first: np.ndarray | tuple, second: np.ndarray | tuple) -> np.ndarray:
-        return first + shares[:, None] * np.subtract(second, first)
-
-    axis, angle = axis_and_angle(end.rotmat @ start.rotmat.T)
-    # Near a half turn, the shorter way round may be one that the forearm cannot twist through.
-    twist = end.pronation - start.pronation
-    if min(abs(angle), abs(twist)) > 2 and angle * twist * (axis @ arm.forearm(end.wrist, end.swivel)) < 0:
-        angle -= np.copysign(2 * np.pi, angle)
-    rotmats = about(axis, angle * shares) @ start.rotmat
-    pivot = start.hand.centre(end.pose.part)
-    path = mix(start.placed(pivot), end.placed(pivot)) + (4 * shares * (1 - shares))[:, None] * end.arc
-    swivels = start.swivel + shares * (end.swivel - start.swivel)
-    return Track(path - turned(rotmats, pivot), rotmats, swivels, mix(start.pose.shape, end.pose.shape))
-
-
-def _circling(sign: Sign, keys: dict[str, list[Keyframe]]) -> dict[str, Track]:
-    radii = sign.circle * MIRROR
-    frames = sign.repeat * _frames(np.pi * length(radii).sum(), sign.speed) + 2
-    # Half eased: the circles keep an even pace, yet begin and end gently.
-    turns = np.pi * sign.repeat * (_eased(frames) + np.linspace(0, 1, frames + 1))
-    offsets = np.column_stack([np.cos(turns), np.sin(turns)]) @ radii
-    shares = {"right": 1, "left": 1 if sign.left == "mirror" else -1 if sign.left == "alternate" else 0}
-    return {side: _gliding(key, shares[side] * offsets) for side, (key,) in keys.items()}
-
-
-def _gliding(key: Keyframe, offsets: Points) -> Track:
-    """A hand that keeps its shape and its turn, and follows the surface that it is on."""
-    facing = key.place.facing
-    sunk = key.wrist + offsets - (key.gap + MAX_DIP) * facing
-    slides = np.array([key.place.clearance(key.hand.placed_spheres(wrist, key.rotmat)) for wrist in sunk])
-    wrists = sunk + (slides[:, None] + key.gap) * facing
-    return Track(wrists, key.rotmat, np.full(len(wrists), key.swivel), np.array(key.pose.shape))
+def _lifted(track: Track, keys: list[Keyframe], other: Track | None) -> Track:
+    """Between its poses too, a hand rides over the body and the other hand where it is put on them."""
+    on_body = {key.pose.place: key.place.obstacles for key in keys if not key.pose.on_left_hand}
+    ours, facings, wrists = track.placed_spheres(), unit(track.facings), track.wrists.copy()
+    theirs = other.placed_spheres() * [*MIRROR, 1] if other else ours[:, :0]
+    for frame in np.flatnonzero(facings.any(1)):
+        place = Place(wrists[frame], facings[frame], np.vstack([theirs[frame], *on_body.values()]))
+        wrists[frame] += facings[frame] * np.clip(place.clearance(ours[frame]), 0, MAX_LIFT)
+    return track._replace(wrists=wrists)

@@ -23,7 +23,8 @@ _LOW, _REST, _HIGH = np.radians(
 _EASY_LOW, _EASY_HIGH = np.radians([[-100, -65, -38], [100, 70, 22]])
 # How far the elbow swings out about the line from shoulder to wrist, from its lowest point.
 _SWIVELS = np.radians(np.arange(-30, 100, 3))
-_TORSO_RADII = np.array([0.185, 0.155])  # sideways and forward, with the arm's own thickness
+_EASY_SWIVEL = 0.45
+_TORSO_RADII = np.array([0.2, 0.175])  # sideways and forward, with the arm's own thickness
 
 Angles = Float[np.ndarray, "*batch 9"]
 
@@ -49,9 +50,14 @@ class Arm:
         angles, elbows, forearms = self._solve(wrist, hand, _SWIVELS)
         easy = angles[:, PRONATION:].clip(_EASY_LOW, _EASY_HIGH)
         beyond = np.hstack([angles.clip(_LOW, _HIGH)[:, :PRONATION], easy]) - angles
-        arm_points = np.stack([elbows, (elbows + wrist) / 2]) - self._torso
+        arm_points = np.stack([elbows, (elbows + wrist) / 2, (3 * elbows + wrist) / 4]) - self._torso
         in_torso = (1 - length(arm_points[..., ::2] / _TORSO_RADII)[..., 0]).clip(0).sum(0)
-        cost = (_SWIVELS - 0.3) ** 2 + easy**2 @ [0.1, 0.3, 0.8] + 3 * (beyond**2).sum(1) + 60 * in_torso**2
+        cost = (
+            (_SWIVELS - _EASY_SWIVEL) ** 2
+            + easy**2 @ [0.1, 0.3, 0.8]
+            + 3 * (beyond**2).sum(1)
+            + 60 * in_torso**2
+        )
         best = cost.argmin()
         hand = forearms[best]
         for axis, angle in zip(self._wrist_axes, easy[best], strict=True):
@@ -70,7 +76,7 @@ class Arm:
     def _shoulder(self, wrists: Points) -> tuple[np.ndarray, Rotmats, Points]:
         """The shoulder comes forward as the hand crosses the body, and rises with the hand."""
         offsets = wrists - self._collar
-        forward = np.interp(offsets[..., 0], [-0.2, 0.15], [0.35, 0])
+        forward = np.interp(offsets[..., 0], [-0.2, 0.15], [0.28, 0])
         lift = _REST[1] + np.interp(offsets[..., 1], [-0.1, 0.35], [0, 0.2])
         rotmats = about(self._collar_axes[0], forward) @ about(self._collar_axes[1], lift)
         return np.stack([forward, lift], -1), rotmats, self._collar + rotmats @ self._clavicle

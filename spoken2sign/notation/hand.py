@@ -27,6 +27,7 @@ ALONG, PALMWARD, THUMBWARD = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
 _PADWARD = np.array([unit(np.array([0.35, -0.65, -0.67])), *[PALMWARD] * 4])  # for each digit
 _DIGIT_JOINTS = np.array([[JOINTS[f"left_{finger}{bone}"] for bone in (1, 2, 3)] for finger in FINGERS])
 _STATIONS = np.array([0, 0.25, 0.5, 0.75])  # of the spheres along each bone
+_BULGE = 0.001  # metres by which the skin stands out between the spheres
 
 Sphere = Float[np.ndarray, "4"]  # centre and radius
 
@@ -84,7 +85,7 @@ def _bone_rotmats(shape: Handshape, body: Body) -> Float[np.ndarray, "5 3 3 3"]:
 def _flat_hand(
     body: Body,
 ) -> tuple[Float[np.ndarray, "5 4 3"], Float[np.ndarray, "5 3 4 4"], Float[np.ndarray, "6 4 4"]]:
-    """Each digit's joints and tip, the spheres along its bones, and rows of spheres from wrist to knuckles."""
+    """Each digit's joints and tip, the spheres along its bones, and rows of them from wrist to knuckles."""
     wrist = body.rest_joints[JOINTS["left_wrist"]]
     joints, skin = (body.rest_joints - wrist).numpy(), (body.skin.template - wrist).numpy()
     rest = np.concatenate([joints[_DIGIT_JOINTS], skin[list(FINGERTIP_VERTICES["left"]), None]], 1)
@@ -99,5 +100,6 @@ def _inscribed(points: Points, towards: Points, skin: Points) -> Float[np.ndarra
     """The largest sphere that fits near each point. Bones lie nearer the back of a hand than its palm."""
     centres = np.stack([points + metres * towards for metres in np.linspace(0, 0.01, 6)])
     squared = (centres.reshape(-1, 3) @ (-2 * skin.T) + (skin**2).sum(1)).min(1).reshape(centres.shape[:-1])
-    spheres = np.concatenate([centres, np.sqrt(squared + (centres**2).sum(-1))[..., None]], -1)
+    radii = np.sqrt(squared + (centres**2).sum(-1)) + _BULGE
+    spheres = np.concatenate([centres, radii[..., None]], -1)
     return np.take_along_axis(spheres, spheres[..., 3:].argmax(0)[None], 0)[0]

@@ -12,7 +12,7 @@ from spoken2sign.errors import InputError
 from spoken2sign.notation.arm import arm_of
 from spoken2sign.notation.geometry import MIRROR, Points, Rotmats, axis_and_angle, frame
 from spoken2sign.notation.hand import ALONG, PALMWARD, Hand, shaped_hand
-from spoken2sign.notation.places import Place, find_place
+from spoken2sign.notation.places import Place, find_place, past_midline
 from spoken2sign.notation.sign import Pose
 
 MAX_OVERREACH = 0.02  # metres
@@ -73,8 +73,7 @@ def _keyframe(
         wrist = place.point + move - gap * place.facing - rotmat @ pivot
         wrist += place.facing * (place.clearance(hand.placed_spheres(wrist, rotmat)) + gap)
         if paired:
-            spheres = hand.placed_spheres(wrist, rotmat)
-            wrist[0] += max(0, (spheres[:, 3] - spheres[:, 0]).max())
+            wrist[0] += past_midline(hand.placed_spheres(wrist, rotmat))
         return wrist
 
     written = rotmat = frame(pose.fingers * flip, pose.palm * flip) @ _FROM_TEMPLATE

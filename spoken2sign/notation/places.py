@@ -38,6 +38,7 @@ _IN_SPACE = {
     "spelling": ("left_shoulder", (3, 4, 27)),
 }
 PLACES = (*_IN_SPACE, *_ON_BODY)
+_MAX_DROP = 0.04  # a hand that is farther than this from the surface has been moved off it
 _NEARBY = 0.16  # metres round a place in which skin is in a hand's way
 
 Spheres = Float[np.ndarray, "spheres 4"]  # centre and radius
@@ -50,7 +51,7 @@ class Place:
     obstacles: Spheres = field(default_factory=lambda: np.zeros((0, 4)))
 
     def clearance(self, spheres: Spheres) -> float:
-        """The shortest slide along `facing` that frees the spheres of the obstacles."""
+        """The slide along `facing`, out of the obstacles or onto them, after which the spheres touch."""
         ours, theirs = spheres[:, :3], self.obstacles[:, :3]
         along = theirs @ self.facing - (ours @ self.facing)[:, None]
         apart_squared = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * ours @ theirs.T
@@ -58,9 +59,17 @@ class Place:
         in_the_way = reach_squared > 0
         along, reach = along[in_the_way], np.sqrt(reach_squared[in_the_way])
         enter, leave, slide = along - reach, along + reach, 0.0
+        if not ((enter < 0) & (leave > 0)).any():
+            beneath = leave[(leave <= 0) & (leave > -_MAX_DROP)]
+            return beneath.max() if len(beneath) else 0.0
         while (touching := (enter < slide) & (slide < leave)).any():
             slide = leave[touching].max()
         return slide
+
+
+def past_midline(spheres: Float[np.ndarray, "*batch spheres 4"]) -> Float[np.ndarray, "*batch"]:
+    """How far a hand reaches into the half of its mirror image."""
+    return (spheres[..., 3] - spheres[..., 0]).max(-1).clip(0)
 
 
 @cache
@@ -71,7 +80,7 @@ def find_place(name: str, body: Body) -> Place:
         return Place(origin)
     facing, vertices = unit(np.array(direction[0], dtype=float)), _dressed_vertices(body)
     # The surface becomes spheres just under it, small ones on the face and larger ones under the shirt.
-    depth, radius = (0.06, 0.004) if joint == "left_eye" else (0.2, 0.012)
+    depth, radius = (0.06, 0.005) if joint == "left_eye" else (0.2, 0.012)
     offsets = vertices - origin
     along, squared = offsets @ facing, (offsets**2).sum(1)
     off_ray = np.where((along > 0) & (along < depth), squared - along**2, np.inf)
@@ -79,7 +88,7 @@ def find_place(name: str, body: Body) -> Place:
     nearby = vertices[((vertices - point) ** 2).sum(1) < _NEARBY**2]
     # Of all the vertices in a column along `facing`, a hand can meet only the foremost.
     nearby = nearby[np.argsort(-nearby @ facing)]
-    columns = np.round(nearby @ frame(facing, np.array([0, 1.0, 0.1]))[:, 1:] / (radius + 0.004))
+    columns = np.round(nearby @ frame(facing, np.array([0, 1.0, 0.1]))[:, 1:] / (radius + 0.002))
     nearby = nearby[np.unique(columns @ [1, 1e3], return_index=True)[1]]
     return Place(point, facing, np.column_stack([nearby - radius * facing, np.full(len(nearby), radius)]))
 
