@@ -17,7 +17,7 @@ from spoken2sign.signing import Signing, TimedSign
 
 OUTPUT = Path(__file__).parents[1] / "docs" / "avatar.png"
 # A gloss, how far into its sign the still is taken, and a skin tone.
-PANELS = (("HELLO", 0.8, "medium"), ("MY", 0.5, "dark"), ("NAME", 0.5, "light"), ("THANK-YOU", 0.1, "brown"))
+PANELS = (("HELLO", 0.8, "medium"), ("MY", 0.5, "dark"), ("NAME", 0.9, "light"), ("THANK-YOU", 0.1, "brown"))
 PANEL_SIZE = (400, 420)
 
 

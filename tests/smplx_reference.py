@@ -3,16 +3,8 @@
 import smplx
 import torch
 
+from spoken2sign.body.layout import COCO_IN_SMPLX
 from spoken2sign.motion import Motion
-
-# Where `smplx` lists the COCO-WholeBody points among its joints, with the face contour switched on.
-COCO_IN_SMPLX = [
-    *(55, 57, 56, 59, 58, 16, 17, 18, 19, 20, 21, 1, 2, 4, 5, 7, 8, 60, 61, 62, 63, 64, 65),
-    *range(127, 144),
-    *range(76, 127),
-    *(20, 37, 38, 39, 66, 25, 26, 27, 67, 28, 29, 30, 68, 34, 35, 36, 69, 31, 32, 33, 70),
-    *(21, 52, 53, 54, 71, 40, 41, 42, 72, 43, 44, 45, 73, 49, 50, 51, 74, 46, 47, 48, 75),
-]
 
 
 def random_motion(frames=4):
