@@ -44,3 +44,12 @@ SITES_BEFORE_FACE: list[str | int] = [
     *(5770, 5780, 8846, 8463, 8474, 8635),
 ]
 SITES_AFTER_FACE = _hand_sites("left") + _hand_sites("right")
+
+# Where the `smplx` package lists the same points among its joints, with the face contour switched on.
+COCO_IN_SMPLX = [
+    *(55, 57, 56, 59, 58, 16, 17, 18, 19, 20, 21, 1, 2, 4, 5, 7, 8, 60, 61, 62, 63, 64, 65),
+    *range(127, 144),
+    *range(76, 127),
+    *(20, 37, 38, 39, 66, 25, 26, 27, 67, 28, 29, 30, 68, 34, 35, 36, 69, 31, 32, 33, 70),
+    *(21, 52, 53, 54, 71, 40, 41, 42, 72, 43, 44, 45, 73, 49, 50, 51, 74, 46, 47, 48, 75),
+]

@@ -14,9 +14,11 @@ from torch import Tensor
 from spoken2sign.body.layout import JOINTS
 from spoken2sign.body.model import Body
 from spoken2sign.fitting.costs import Rows, beyond
+from spoken2sign.fitting.evidence import Evidence
 from spoken2sign.fitting.picture_terms import HAND_POINTS
 from spoken2sign.fitting.rig import Posed, Rig, at
 from spoken2sign.fitting.timeline import Timeline
+from spoken2sign.keypoints.record import NOSE
 
 # Metres: the flesh around each of a hand's keypoints.
 RADII = torch.tensor([0.022, 0.018, 0.012, 0.009, 0.002] + [0.013, 0.009, 0.007, 0.002] * 4)
@@ -24,13 +26,16 @@ RADII = torch.tensor([0.022, 0.018, 0.012, 0.009, 0.002] + [0.013, 0.009, 0.007,
 BETWEEN = [(n, n + 1, 0.5) for n in (1, 2, 5, 9, 13, 17)] + [
     (0, n, share) for n in (5, 9, 13, 17) for share in (0.4, 0.7)
 ]
-PRESS_SPREAD, TOUCH_SPREAD, FACE_TOUCH_SPREAD = 0.004, 0.008, 0.025
+PRESS_SPREAD, TOUCH_SPREAD, BODY_TOUCH_SPREAD = 0.004, 0.008, 0.025
 TOUCH_REACH = 0.12  # hands farther apart than this in depth are taken to pass each other
+BEHIND = 0.06  # a hand much deeper than this is taken to be beside or behind the body
+CHEST_REACH = 0.06  # most hands over the chest are well in front of it
+FACE_RADII = (0.085, 0.11)  # about the nose, across and up
 DEEPEST_PAIRS = 4
 SURFACES = {
     # The joints whose skin it is, the cell size, and the radius that rounds its edge.
-    "spine3": (("pelvis", "left_hip", "right_hip", "spine1", "spine2", "spine3", "neck", "left_collar", "right_collar"), 0.015, 0.03),
-    "head": (("head", "jaw"), 0.006, 0.008),
+    "spine3": (("pelvis", "left_hip", "right_hip", "spine1", "spine2", "spine3", "neck", "left_collar", "right_collar"), 0.011, 0.008),
+    "head": (("head", "jaw"), 0.006, 0.005),
 }  # fmt: skip
 RELIEF_CELLS = 72
 
@@ -61,8 +66,10 @@ def reliefs(body: Body, device: torch.device) -> list[Relief]:
     found = []
     for name, (skins, cell, rounding) in SURFACES.items():
         own = body.skin.weights[:, [JOINTS[skin] for skin in skins]].sum(1) > 0.5
-        vertices = body.skin.template[own] - body.rest_joints[JOINTS[name]]
-        corner = torch.tensor([0, -0.22 if name == "spine3" else 0.03]) - cell * RELIEF_CELLS / 2
+        triangles = body.skin.template[body.faces[own[body.faces].all(1)]]
+        vertices = torch.cat([body.skin.template[own], triangles.mean(1)]) - body.rest_joints[JOINTS[name]]
+        vertices = vertices[vertices[:, 2] > vertices[:, 2].min() + 0.06]  # the back is hidden
+        corner = torch.tensor([0, -0.12 if name == "spine3" else 0.03]) - cell * RELIEF_CELLS / 2
         lines = corner[:, None] + cell * torch.arange(RELIEF_CELLS + 1)
         across, up = (lines[..., None] - vertices.T[:2, None]).square() / (2 * rounding)
         front = torch.stack([(vertices[:, 2] - column - up).amax(1) for column in across]).clamp(min=-0.6)
@@ -95,9 +102,28 @@ def lasting(signal: Float[Tensor, "frames ..."], timeline: Timeline) -> Float[Te
     return signal[timeline.neighbours(1)].mean(1).square()
 
 
+def touching_in_picture(evidence: Evidence, doubt: Float[Tensor, "frames"]) -> Float[Tensor, "frames 5"]:
+    """How surely the hands meet, and each rests on the chest, and on the face."""
+    hands, seen = evidence.points[:, HAND_POINTS, :2], evidence.hands_seen
+    [gaps] = evidence.timeline.gathered(lambda frames: [hand_gaps(hands[frames]).amin((1, 2))])
+    together = ((0.012 - gaps) / 0.004).clamp(min=-12).sigmoid() * seen.all(1)
+    from_nose = ((hands - evidence.points[:, None, None, NOSE, :2]) / hands.new_tensor(FACE_RADII)).norm(
+        dim=-1
+    )
+    on_face = (
+        ((1 - from_nose.amin(2)) / 0.08).clamp(min=-12).sigmoid()
+        * seen
+        * (evidence.confidence[:, NOSE, None] > 0)
+    )
+    together, on_body = (
+        lasting(sure, evidence.timeline) for sure in (together, torch.cat([seen, on_face], dim=1))
+    )
+    return torch.cat([together[:, None], on_body * doubt[:, None]], dim=1)
+
+
 class Collisions:
-    def __init__(self, rig: Rig, body: Body, penetration: float, touching: Float[Tensor, "frames 3"]) -> None:
-        """`touching` weighs contact between the hands, then of each hand with the face."""
+    def __init__(self, rig: Rig, body: Body, penetration: float, touching: Float[Tensor, "frames 5"]) -> None:
+        """`touching` weighs contact between the hands, then of each with the chest, and with the face."""
         device = touching.device
         self.reliefs, self.penetration, self.touching = reliefs(body, device), penetration, touching
         self.hands = torch.stack([rig.sites(hand) for hand in HAND_POINTS])
@@ -136,7 +162,7 @@ class Collisions:
         )
 
     def _against_body(self, posed: Posed, hands: Tensor, touching: Tensor) -> Rows:
-        """For each hand, the point nearest to the torso and to the head; then the head's again, for contact."""
+        """For each hand, the point nearest to the torso and to the head; once to push and once to pull."""
         found = []
         for relief in self.reliefs:
             place, rotation = posed.frame(relief.joint)
@@ -155,19 +181,13 @@ class Collisions:
                     torch.full_like(sites, posed.rig.joint_site[relief.joint]),
                 )
             )
-        gaps, normals, sites, joints = (
-            torch.cat([*parts, parts[-1]], dim=1) for parts in zip(*found, strict=True)
-        )
-        sign = gaps.new_tensor([-1 / PRESS_SPREAD] * 4 + [1 / FACE_TOUCH_SPREAD] * 2)
+        gaps, normals, sites, joints = (torch.cat(parts * 2, dim=1) for parts in zip(*found, strict=True))
+        sign = gaps.new_tensor([-1 / PRESS_SPREAD] * 4 + [1 / BODY_TOUCH_SPREAD] * 4)
         residuals, slope = beyond(gaps * sign, 0.5)
 
         def jacobian(factor: Tensor) -> Tensor:
             return posed.jacobian(sites, normals * (factor * slope * sign)[..., None], joints)
 
         weight = torch.cat([torch.full_like(gaps[:, :4], self.penetration), touching], dim=1)
-        return Rows(
-            residuals,
-            jacobian,
-            weight,
-            gaps.new_tensor([torch.inf] * 4 + [TOUCH_REACH / FACE_TOUCH_SPREAD] * 2),
-        )
+        reach = gaps.new_tensor([BEHIND] * 4 + [CHEST_REACH] * 2 + [TOUCH_REACH] * 2)
+        return Rows(residuals, jacobian, weight, reach * sign.abs())

@@ -8,7 +8,8 @@ from lightning.pytorch import LightningDataModule
 
 from spoken2sign.errors import InputError
 from spoken2sign.fitting.module import Batch
-from spoken2sign.fitting.timeline import chunk_frames
+from spoken2sign.fitting.threads import thread_count
+from spoken2sign.fitting.timeline import sweep_frames
 from spoken2sign.fitting.writer import MotionWriter
 from spoken2sign.keypoints.clips import Clip, analyse, find_clips, parse_size
 from spoken2sign.keypoints.estimators import load_estimator
@@ -89,7 +90,8 @@ class GivenClips(LightningDataModule):
             devices = load_estimator(self.estimator).devices()
             own = devices[trainer.local_rank :: trainer.num_devices] or devices[:1]
             failures = analyse(self.share, self.estimator, own)
-        frames = self.batch_frames or 11 * chunk_frames(trainer.strategy.root_device)
+        device = trainer.strategy.root_device
+        frames = self.batch_frames or thread_count(device) * sweep_frames(device) * 9 // 10
         return Batches(self.share, frames, self.estimator, failures)
 
 

@@ -14,19 +14,23 @@ from spoken2sign.fitting import state
 from spoken2sign.fitting.settings import Settings
 from spoken2sign.fitting.timeline import Timeline
 from spoken2sign.keypoints.people import shoulder_width
-from spoken2sign.keypoints.record import ELBOWS, FACE, HANDS, WRISTS, Keypoints
+from spoken2sign.keypoints.record import ELBOWS, FACE, HANDS, NOSE, SHOULDERS, WRISTS, Keypoints
 
+HAND_CONFIDENCE = 0.2  # on average over its points; under this, a hand is a guess
+NOSE_AHEAD = 0.14  # metres in front of the shoulders
 FARTHEST = 50.0  # metres from the picture's centre; only a broken coordinate is beyond
 
 
 @dataclass(frozen=True)
 class Evidence:
     timeline: Timeline
+    shoulder_width: float  # the mean body's, which sets the metre
     px_per_metre: list[float]  # of each clip, at its shoulders
     # Metres from the picture's centre with y up, and the estimator's depth towards the camera.
     points: Float[Tensor, "frames 133 3"]
     confidence: Float[Tensor, "frames 133"]
     has_depth: Float[Tensor, "frames"]
+    turn: Float[Tensor, "frames"]  # a first guess at how far the clip's signer is turned from the camera
     hands_seen: Bool[Tensor, "frames 2"]
     unseen: Float[Tensor, "frames hinges"]  # from 0, to 1 once a limb has long been out of sight
 
@@ -42,7 +46,10 @@ class Evidence:
         )
         timeline = Timeline(tuple(map(len, clips)), tuple(float(clip.fps) for clip in clips), device)
         return cls(
-            timeline, scales, *(torch.from_numpy(np.concatenate(parts)).to(device) for parts in arrays)
+            timeline,
+            shoulders_m,
+            scales,
+            *(torch.from_numpy(np.concatenate(parts)).to(device) for parts in arrays),
         )
 
 
@@ -54,7 +61,7 @@ def _read(clip: Keypoints, px_per_metre: float, settings: Settings) -> tuple[np.
     points = np.nan_to_num(points / np.float32(px_per_metre), copy=False).clip(-FARTHEST, FARTHEST)
     confidence = np.nan_to_num(clip.confidence.astype(np.float32)).clip(0, 1)
     confidence *= np.isfinite(clip.xy[..., 0] + clip.xy[..., 1])
-    hands_seen = np.stack([confidence[:, hand].mean(1) > settings.seen_confidence for hand in HANDS], axis=1)
+    hands_seen = np.stack([confidence[:, hand].mean(1) > HAND_CONFIDENCE for hand in HANDS], axis=1)
     unseen = np.zeros((len(clip), len(state.ANGLES)), np.float32)
     for side, (hand, wrist, elbow) in enumerate(zip(HANDS, WRISTS, ELBOWS, strict=True)):
         # Estimators guess at what has left the picture, some with full confidence.
@@ -70,7 +77,24 @@ def _read(clip: Keypoints, px_per_metre: float, settings: Settings) -> tuple[np.
         unseen[:, [*state.WRISTS[side], *state.FINGERS[side]]] = hand_absence[:, None]
     # Likewise, the face's landmarks are finer than the body's nose, eyes and ears.
     confidence[:, :5] *= 1 - 0.5 * confidence[:, FACE].mean(1, keepdims=True)
-    return points, confidence, np.full(len(clip), clip.depth is not None, np.float32), hands_seen, unseen
+    has_depth = clip.depth is not None
+    whole_clip = (
+        np.full(len(clip), value, np.float32) for value in (has_depth, _turn(points, confidence, has_depth))
+    )
+    return points, confidence, *whole_clip, hands_seen, unseen
+
+
+def _turn(points: np.ndarray, confidence: np.ndarray, has_depth: bool) -> float:
+    """From the shoulders' depth, or else the nose's place over them. Zero unless it is clearly more."""
+    seen = points[(confidence[:, [NOSE, *SHOULDERS]] > 0).all(1)]
+    if not len(seen):
+        return 0.0
+    left, right = seen[:, SHOULDERS].swapaxes(0, 1)
+    if has_depth:
+        turn, unsure = np.median(np.arctan2(right[:, 2] - left[:, 2], np.abs(left[:, 0] - right[:, 0]))), 0.2
+    else:
+        turn, unsure = np.arctan(np.median(seen[:, NOSE, 0] - (left + right)[:, 0] / 2) / NOSE_AHEAD), 0.3
+    return float(np.clip(turn * np.clip(2 * abs(turn) / unsure - 2, 0, 1), -1.1, 1.1))
 
 
 def _absence(seen: Bool[np.ndarray, "frames"], fps: float, gap_seconds: float) -> Float[np.ndarray, "frames"]:

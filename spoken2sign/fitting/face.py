@@ -11,18 +11,18 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import pad
 
-from spoken2sign.body.layout import JOINTS
+from spoken2sign.body.layout import EXPRESSION_NAMES, JOINTS
 from spoken2sign.body.model import Body
 from spoken2sign.fitting.costs import Cost, Rows, Springs
 from spoken2sign.fitting.evidence import Evidence
 from spoken2sign.fitting.gauss_newton import descend
 from spoken2sign.fitting.picture_terms import project
 from spoken2sign.fitting.problem import Problem
-from spoken2sign.fitting.rig import keypoint_rest
+from spoken2sign.fitting.rig import Rig, keypoint_rest
 from spoken2sign.fitting.settings import Weights
 from spoken2sign.fitting.smoothness import Smoothness
 from spoken2sign.fitting.state import SHAPE, State, part
-from spoken2sign.fitting.timeline import chunk_frames
+from spoken2sign.fitting.timeline import Timeline
 from spoken2sign.keypoints.record import FACE
 from spoken2sign.motion import EXPRESSION_COUNT, SHAPE_COUNT
 
@@ -38,10 +38,9 @@ IDENTITY = 8.0  # how much more faces differ along the expressions' directions t
 
 def fit_faces(
     body: Body,
+    rig: Rig,
     evidence: Evidence,
     state: State,
-    head_place: Float[Tensor, "frames 1 3"],
-    head_rotation: Float[Tensor, "frames 3 3"],
     weights: Weights,
 ) -> tuple[Float[Tensor, "frames 3"], Float[Tensor, "frames 10"]]:
     """The jaw's rotation vector, and the expression."""
@@ -50,17 +49,16 @@ def fit_faces(
         return state.new_zeros(len(state), 3), state.new_zeros(len(state), EXPRESSION_COUNT)
     neutral, shape_dirs, moves = (values.to(state) for values in _face_model(body))
 
-    # Where each landmark is seen, less where a neutral face has it, across the head's own front.
-    departures = []
-    for frames in torch.arange(len(state), device=state.device).split(chunk_frames(state.device)):
-        rows, rotation = state[frames], head_rotation[frames]
+    def departures(frames: Tensor) -> tuple[Tensor, Tensor]:
+        """Where each landmark is seen, less where a neutral face has it; and the head's axes in the picture."""
+        rows = state[frames]
+        place, rotation = rig.pose(rows).frame(JOINTS["head"])
         local = neutral + torch.tensordot(part(rows, SHAPE), shape_dirs, ([1], [2]))
-        xy, magnification, _ = project(head_place[frames] + local @ rotation.mT, rows)
-        departures.append((evidence.points[frames][:, POINTS, :2] - xy) / magnification)
-    departure = torch.cat(departures)
-    facing = head_rotation[:, :2].contiguous()
+        xy, magnification, _ = project(place + local @ rotation.mT, rows)
+        return (evidence.points[frames][:, POINTS, :2] - xy) / magnification, rotation[:, :2]
 
-    resting = _resting_faces(departure, confidence, facing, moves, list(timeline.lengths))[timeline.clip]
+    departure, facing = timeline.gathered(departures)
+    resting = _resting_faces(departure, confidence, facing, moves, timeline)[timeline.clip]
     departure = (departure - resting @ facing[..., :2].mT).flatten(1) / LANDMARK_SPREAD
     weight = weights.face * confidence.square().repeat_interleave(2, dim=1)
     named = body.has_named_expressions
@@ -68,6 +66,8 @@ def fit_faces(
         weights.jaw / JAW_SPREAD**2,
         *[weights.expression * (5.0 if named else 1.0)] * EXPRESSION_COUNT,
     ]
+    if named:  # this one undoes a blink almost exactly, and would take half of each
+        stiffness[1 + EXPRESSION_NAMES.index("eyes_wide")] *= 4
     springs = state.new_tensor([*stiffness, *[1 / 0.02**2] * 2, *[1 / 0.1**2] * 4])
     by_axis = pad(moves, (0, 1)).transpose(0, 1).flatten(1) / LANDMARK_SPREAD
 
@@ -77,7 +77,7 @@ def fit_faces(
         yield Rows(residuals, lambda factor: jacobian * factor[..., None], weight[frames], 8.0)
         yield Springs(rows, springs)
 
-    low, high = (-0.25, 1.2) if named else (-3, 3)
+    low, high = (-0.1, 1.2) if named else (-3, 3)
     bounds = (
         state.new_tensor([0, *[low] * EXPRESSION_COUNT, *[-1] * 6]),
         state.new_tensor([WIDEST_JAW, *[high] * EXPRESSION_COUNT, *[1] * 6]),
@@ -106,12 +106,16 @@ def _resting_faces(
     confidence: Float[Tensor, "frames landmarks"],
     facing: Float[Tensor, "frames 2 3"],
     moves: Float[Tensor, "landmarks 3 columns"],
-    lengths: list[int],
+    timeline: Timeline,
 ) -> Float[Tensor, "clips landmarks 2"]:
     """How each signer's face differs from the body's: the clip's median, less what is surely an expression."""
     upright = departure @ torch.linalg.inv_ex(facing[..., :2] + 1e-3 * torch.eye(2).to(facing))[0].mT
-    upright = torch.where(confidence[..., None] > 0, upright, torch.nan).cpu()
-    medians = torch.stack([clip.nanmedian(0).values for clip in upright.split(lengths)]).nan_to_num().double()
+    medians = (
+        timeline.medians(torch.where(confidence[..., None] > 0, upright, torch.nan))
+        .nan_to_num()
+        .cpu()
+        .double()
+    )
     # A face that the model explains nearly whole is holding an expression. One that it cannot is just another face.
     basis, flat = moves[:, :2].flatten(0, 1).cpu().double(), medians.flatten(1)
     unexplained = (flat - flat @ (basis @ basis.pinverse())).square().mean(1)

@@ -35,6 +35,9 @@ for _side, _hand in enumerate(HAND_POINTS):
     ]
 
 
+LEAST_DOUBT, MOST_DOUBT = 0.06, 1.5
+
+
 def project(
     points: Float[Tensor, "frames points 3"], state: State
 ) -> tuple[Float[Tensor, "frames points 2"], Tensor, Tensor]:
@@ -97,3 +100,22 @@ class DepthTerm:
 
         residuals = (points[..., 2] @ self.differences.T - self.seen[frames]) / self.spread
         return Rows(residuals, jacobian, self.weight[frames], self.outlier_scale)
+
+
+def persistence(rig: Rig, state: State, evidence: Evidence) -> Float[Tensor, "frames"]:
+    """A factor on the priors that grows as a clip's errors repeat from frame to frame.
+
+    Noise that is fresh in every frame averages out, and the priors can give way to the detections. An
+    estimator's bias does not, however long it lasts, and taken at its word it would bend limbs into depth.
+    """
+    timeline, term = evidence.timeline, JointTerm(rig, evidence, 1.0, 1.0)
+
+    def misfit(frames: Tensor) -> list[Tensor]:
+        rows = term(rig.pose(state[frames]), frames)
+        return [rows.residuals.clamp(-2, 2) * rows.weight]
+
+    [errors] = timeline.gathered(misfit)
+    pairs = torch.stack([errors[1:] * errors[:-1], errors[1:].square()]).sum(-1) * timeline.linked
+    repeated, total = pairs.new_zeros(2, len(timeline.lengths)).index_add_(1, timeline.clip[1:], pairs) + 1e-3
+    correlation = (repeated / total).clamp(0, 0.99)
+    return (LEAST_DOUBT * ((1 + correlation) / (1 - correlation)) ** 1.5).clamp(max=MOST_DOUBT)[timeline.clip]

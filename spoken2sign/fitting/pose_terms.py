@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import torch
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import pad
 
 from spoken2sign.body.anatomy import HINGE_INDEX, hinge_radians
 from spoken2sign.body.layout import JOINTS
@@ -26,6 +27,7 @@ from spoken2sign.fitting.state import (
     SLIDE,
     TRUNK,
     WRISTS,
+    YAW,
     by_column,
 )
 from spoken2sign.keypoints import record
@@ -33,18 +35,33 @@ from spoken2sign.keypoints import record
 CHEST = JOINTS["spine3"]
 SPINE = range(HINGE_INDEX["spine2_turn"] + 1)
 USUAL_NEARNESS = 0.38  # a camera 2.6 m away
-# Neighbouring frames repeat each other's errors, so a clip's priors count again in every frame, by this much.
-CLIP_SHARE = 1.0
-LIMIT_SPREAD, UNSEEN_SPREAD, UPRIGHT_SPREAD = 0.05, 0.08, 0.03  # radians
+# Neighbouring frames repeat each other's errors, so a clip's priors count again in every frame.
+ORIENTATION_SPREAD, SHAPE_SPREAD, NEARNESS_SPREAD = [0.04, 0.04, 0.1], 0.75, 0.28
+SLIDE_SPREAD = [0.15, 0.15, 0.05]  # metres
+UNSEEN_SPREAD, UPRIGHT_SPREAD = 0.08, 0.03  # radians
+POSE_SHARE, SPACE_SHARE = 0.3, 0.15  # a pose lasts several frames, and each of them counts its prior
 SPACE_SPREAD = 0.07  # metres
 PRIOR_IN_GAP = 0.05  # so that a short gap is bridged straight, not by way of the usual pose
 
 LOW, REST, HIGH = (by_column((ANGLES, hinge_radians(field))) for field in ("low", "rest", "high"))
 IS_HINGE = by_column((ANGLES, 1.0))
+# A detected wrist is not the joint's true centre, so the wrist may seem to bend further than it can.
+GIVE = by_column(*((wrist, 0.25) for wrist in WRISTS))
+LIMIT_SPREAD = by_column((range(COLUMN_COUNT), 0.02), *((fingers, 0.05) for fingers in FINGERS))
+# The change in speed to expect from one frame to the next. Later entries override earlier ones.
+PACE = by_column(
+    (TRUNK, 0.008),
+    (SPINE, 0.004),
+    (SLIDE, [0.002, 0.001, 0.001]),
+    *((arm, 0.03) for arm in ARMS),
+    *((arm[:2], 0.014) for arm in ARMS),
+    *((wrist, 0.07) for wrist in WRISTS),
+    *((fingers, 0.08) for fingers in FINGERS),
+)
 
 
 def bounds(weights: Weights) -> tuple[Float[Tensor, "columns"], Float[Tensor, "columns"]]:
-    slack = torch.where(IS_HINGE * weights.limits > 0, 0.04, torch.inf)
+    slack = torch.where(IS_HINGE * weights.limits > 0, GIVE + 0.07, torch.inf)
     low, high = LOW - slack, HIGH + slack
     low[NEARNESS], high[NEARNESS] = 0.05, 1.4
     low[SHAPE], high[SHAPE] = -4, 4
@@ -53,36 +70,32 @@ def bounds(weights: Weights) -> tuple[Float[Tensor, "columns"], Float[Tensor, "c
 
 def smoothness(rig: Rig, weight: float) -> Smoothness:
     own = rig.free_columns[rig.free_columns < ORIENTATION.start]
-    pace = by_column(
-        (TRUNK, 0.008), (SPINE, 0.004), (SLIDE, [0.002, 0.001, 0.001]),
-        *((arm, 0.03) for arm in ARMS), *((arm[:2], 0.008) for arm in ARMS),
-        *((wrist, 0.06) for wrist in WRISTS), *((fingers, 0.07) for fingers in FINGERS),
-    ).to(own.device)[own]  # fmt: skip
-    return Smoothness(SPEED * pace, BEND * pace, weight)
-
-
-SPEED, BEND = 2.0, 1.0
+    pace = PACE.to(own.device)[own]
+    return Smoothness(2 * pace, pace, weight)
 
 
 class PoseTerms:
     """Every term on the state's own values."""
 
-    def __init__(self, rig: Rig, evidence: Evidence, prior: Prior, weights: Weights) -> None:
+    def __init__(
+        self, rig: Rig, evidence: Evidence, prior: Prior, weights: Weights, doubt: Float[Tensor, "frames"]
+    ) -> None:
         device, free = rig.free_columns.device, rig.free
-        anchors = by_column(
+        stance = by_column(
             (SPINE, weights.upright / UPRIGHT_SPREAD**2),
-            (SLIDE, torch.tensor([0.15, 0.15, 0.05]) ** -2),
-            (ORIENTATION, CLIP_SHARE * torch.tensor([0.2, 0.04, 0.1]) ** -2),
-            (SHAPE, CLIP_SHARE * weights.shape),
-            (CAMERA, [0, 0, 1, CLIP_SHARE / 0.15**2]),
+            (SLIDE, torch.tensor(SLIDE_SPREAD) ** -2),
+            (ORIENTATION, torch.tensor(ORIENTATION_SPREAD) ** -2),
         )
-        anchored_at = by_column((CAMERA, [0, 0, 0, USUAL_NEARNESS]))
-        rows = (anchors, anchored_at, LOW, REST, HIGH, IS_HINGE * weights.limits / LIMIT_SPREAD**2)
-        self.anchors, self.anchored_at, self.low, self.rest, self.high, self.limits = (
-            row[free].to(device) for row in rows
-        )
-        unseen = torch.nn.functional.pad(evidence.unseen, (0, COLUMN_COUNT - ANGLES.stop))
+        build = by_column((SHAPE, weights.shape / SHAPE_SPREAD**2), (CAMERA, [0, 0, 1, NEARNESS_SPREAD**-2]))
+        anchors = stance.to(device) + build.to(device) * (1 + 3 * doubt[:, None])
+        anchored_at = torch.zeros_like(anchors)
+        anchored_at[:, NEARNESS], anchored_at[:, YAW] = USUAL_NEARNESS, evidence.turn
+        anchors[:, YAW] = (ORIENTATION_SPREAD[0] + 0.4 * evidence.turn.abs()) ** -2
+        unseen = pad(evidence.unseen, (0, COLUMN_COUNT - ANGLES.stop))
+        self.anchors, self.anchored_at = anchors[:, free], anchored_at[:, free]
         self.unseen = unseen[:, free] * weights.unseen / UNSEEN_SPREAD**2
+        rows = (LOW - GIVE, REST, HIGH + GIVE, IS_HINGE * weights.limits / LIMIT_SPREAD**2)
+        self.low, self.rest, self.high, self.limits = (row[free].to(device) for row in rows)
         self.mixtures = []
         for name, sides in PARTS.items():
             for side, hinges in enumerate(sides):
@@ -93,11 +106,11 @@ class PoseTerms:
                     weight = 1 - unseen[:, hinges.start] * min(1, weights.unseen)
                     if name == "hand":
                         weight = weight * torch.where(evidence.hands_seen[:, side], 1, PRIOR_IN_GAP)
-                    self.mixtures.append((mixture, place, weights.pose * weight))
+                    self.mixtures.append((mixture, place, POSE_SHARE * weights.pose * doubt * weight))
 
     def __call__(self, posed: Posed, frames: Tensor) -> Iterator[Cost]:
         values = posed.state[:, posed.rig.free_columns]
-        yield Springs(values - self.anchored_at, self.anchors)
+        yield Springs(values - self.anchored_at[frames], self.anchors[frames])
         yield Springs(values - self.rest, self.unseen[frames])
         (over, rising), (under, falling) = beyond(values - self.high, 0.03), beyond(self.low - values, 0.03)
         yield Springs(over - under, self.limits, rising + falling)
@@ -116,9 +129,9 @@ def signing_depth(height: Tensor) -> tuple[Tensor, Tensor]:
 class SpaceTerm:
     """Wrists hang beside the body, and rise in front of it."""
 
-    def __init__(self, rig: Rig, shoulders: Float[Tensor, "3"], weight: float) -> None:
+    def __init__(self, rig: Rig, shoulders: Float[Tensor, "3"], weight: Float[Tensor, "frames"]) -> None:
         """`shoulders` is their midpoint in the chest's frame."""
-        self.wrists, self.weight = rig.sites(record.WRISTS), weight
+        self.wrists, self.weight = rig.sites(record.WRISTS), SPACE_SHARE * weight[:, None]
         self.shoulders, self.chest = (
             shoulders.to(self.wrists.device),
             self.wrists.new_full((2,), rig.joint_site[CHEST]),
@@ -133,4 +146,4 @@ class SpaceTerm:
             directions = rotation[:, None, :, 2] - slope[..., None] * rotation[:, None, :, 1]
             return posed.jacobian(self.wrists, directions * factor[..., None] / SPACE_SPREAD, self.chest)
 
-        return Rows((wrists[..., 2] - usual) / SPACE_SPREAD, jacobian, self.weight)
+        return Rows((wrists[..., 2] - usual) / SPACE_SPREAD, jacobian, self.weight[frames])

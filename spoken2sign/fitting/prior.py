@@ -1,5 +1,6 @@
 """Pose priors: Gaussian mixtures over the hinges of the trunk, an arm and a hand. Both sides share theirs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +11,11 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from spoken2sign.body.anatomy import HINGES
+from spoken2sign.body.anatomy import HINGES, hinge_radians
 from spoken2sign.body.layout import FINGERS as FINGER_NAMES
 from spoken2sign.files import open_npz, whole_file
 from spoken2sign.fitting.costs import System
-from spoken2sign.fitting.state import ARMS, FINGERS, TRUNK
+from spoken2sign.fitting.state import ARMS, FINGERS, TRUNK, part
 
 PARTS = {"trunk": [TRUNK], "arm": ARMS, "hand": FINGERS}
 FORMAT_VERSION = 1
@@ -29,6 +30,13 @@ class Mixture:
     def marginal(self, hinges: list[int], device: torch.device) -> "Mixture":
         covariances = self.covariances[:, hinges][:, :, hinges]
         return Mixture(self.shares.to(device), self.means[:, hinges].to(device), covariances.to(device))
+
+    def merged(self) -> "Mixture":
+        """One Gaussian with the same mean and covariance."""
+        mean = self.shares @ self.means
+        away = self.means - mean
+        covariance = torch.tensordot(self.shares, self.covariances + away[..., None] * away[:, None], 1)
+        return Mixture(torch.ones(1), mean[None], covariance[None])
 
     @cached_property
     def precisions(self) -> Float[Tensor, "components hinges hinges"]:
@@ -46,6 +54,14 @@ class Mixture:
 
     def energy(self, angles: Float[Tensor, "frames hinges"]) -> Float[Tensor, "frames"]:
         return -2 * (-self.energies(angles)[0] / 2).logsumexp(0)
+
+
+def blend(mixtures: Sequence[Mixture], shares: Sequence[float]) -> Mixture:
+    return Mixture(
+        torch.cat([mixture.shares * share for mixture, share in zip(mixtures, shares, strict=True)]),
+        torch.cat([mixture.means for mixture in mixtures]),
+        torch.cat([mixture.covariances for mixture in mixtures]),
+    )
 
 
 @dataclass
@@ -73,7 +89,8 @@ class Prior:
     def load(cls, path: str | Path | None = None) -> Self:
         """A file from `spoken2sign prior`; without a path, the anatomical prior."""
         if path is None:
-            return cls({name: _anatomical(sides[0]) for name, sides in PARTS.items()})
+            mixtures = {name: _signing(sides[0]) for name, sides in PARTS.items()}
+            return cls(mixtures | {"arm": blend([mixtures["arm"], _hanging()], [0.8, 0.2])})
         with open_npz(path, "a pose prior") as arrays:
             if (version := arrays["format_version"].item()) != FORMAT_VERSION:
                 raise ValueError(f"its format is {version}, and this spoken2sign reads {FORMAT_VERSION}")
@@ -93,6 +110,10 @@ class Prior:
                     raise ValueError(f"the {name}'s arrays are not a distribution")
                 mixtures[name] = Mixture(shares, means, covariances)
         return cls(mixtures)
+
+    def merged(self) -> "Prior":
+        """For a state that is still far off, which a mixture would trap in the nearest component."""
+        return Prior({name: mixture.merged() for name, mixture in self.mixtures.items()})
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
@@ -152,8 +173,14 @@ _SYNERGIES: list[dict[str, float]] = [
 ]
 
 
-def _anatomical(hinges: range) -> Mixture:
+def _signing(hinges: range) -> Mixture:
     names = [HINGES[hinge].name.removeprefix("left_") for hinge in hinges]
     mean, own = torch.tensor([_USUAL[name] for name in names], dtype=torch.float32).deg2rad().T
     together = torch.tensor([[float(moves.get(name, 0)) for name in names] for moves in _SYNERGIES]).deg2rad()
     return Mixture(torch.ones(1), mean[None], (own.square().diag() + together.T @ together)[None])
+
+
+def _hanging() -> Mixture:
+    spreads = torch.tensor([6.0, 5, 12, 10, 35, 22, 45, 25, 20]).deg2rad()
+    mean = part(hinge_radians("rest"), ARMS[0]) + torch.tensor([5.0, 0, -3, 0, 0, 12, 0, 0, 0]).deg2rad()
+    return Mixture(torch.ones(1), mean[None], spreads.square().diag()[None])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from jaxtyping import Float, Int
 from torch import Tensor
 
-from spoken2sign.fitting.costs import Costs
+from spoken2sign.fitting.costs import Costs, System
 from spoken2sign.fitting.smoothness import Smoothness
 
 
@@ -20,3 +20,9 @@ class Problem:
     @property
     def own_count(self) -> int:
         return len(self.smoothness.speed)
+
+    def linearise(self, rows: Tensor, frames: Tensor, system: System) -> None:
+        """Fills `system` with these frames' costs, smoothness aside."""
+        system.zero_()
+        for cost in self.costs(rows, frames):
+            cost.add_to(system)

@@ -25,7 +25,8 @@ from spoken2sign.fitting.problem import Problem
 from spoken2sign.fitting.rig import Rig
 from spoken2sign.fitting.settings import Weights
 from spoken2sign.fitting.state import ANGLES, ARMS, COLUMN_COUNT, State, part
-from spoken2sign.fitting.timeline import Timeline, chunk_frames
+from spoken2sign.fitting.threads import own_threads
+from spoken2sign.fitting.timeline import Timeline
 from spoken2sign.keypoints.record import EARS, SHOULDERS
 from spoken2sign.motion import Motion
 
@@ -37,6 +38,7 @@ LANDMARKS = [*SHOULDERS, *EARS, *RIGID_FACE]
 PLACE_SPREAD, TURN_SPREAD = 0.012, 0.12  # metres, radians
 
 
+@own_threads()
 def retarget(motions: Sequence[Motion], body: Body) -> list[Motion]:
     motions = [_upright(motion) for motion in motions]
     shaped = [motion for motion in motions if motion.betas.any()]
@@ -64,12 +66,9 @@ def _on_mean_body(motions: Sequence[Motion], body: Body) -> list[Motion]:
     start = torch.zeros(len(pose), COLUMN_COUNT)
     part(start, ANGLES).copy_(anatomy.to_angles(pose))
     betas = torch.stack([motion.betas for motion in motions])[timeline.clip]
-    chunks = zip(start.split(chunk_frames(CPU)), betas.split(chunk_frames(CPU)), strict=True)
-    targets, gaps = (
-        torch.cat(parts) for parts in zip(*(_targets(rig, *chunk) for chunk in chunks), strict=True)
-    )
+    targets, gaps = timeline.gathered(lambda frames: _targets(rig, start[frames], betas[frames]))
     touching = lasting(((0.012 - gaps) / 0.003).sigmoid(), timeline)
-    collisions = Collisions(rig, body, 1.0, torch.nn.functional.pad(touching[:, None], (0, 2)))
+    collisions = Collisions(rig, body, 1.0, torch.nn.functional.pad(touching[:, None], (0, 4)))
     sites, stiffness = rig.sites(PLACED), torch.full((len(rig.free),), TURN_SPREAD**-2)
 
     def costs(rows: State, frames: Tensor) -> Iterator[Cost]:

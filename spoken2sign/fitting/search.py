@@ -20,7 +20,8 @@ from spoken2sign.fitting.prior import PARTS, Prior
 from spoken2sign.fitting.rig import Rig
 from spoken2sign.fitting.settings import Weights
 from spoken2sign.fitting.state import COLUMN_COUNT, State
-from spoken2sign.fitting.timeline import Timeline, chunk_frames
+from spoken2sign.fitting.threads import in_threads
+from spoken2sign.fitting.timeline import Sweep, Timeline, chunk_frames
 from spoken2sign.keypoints.record import ELBOWS, SHOULDERS, WRISTS
 
 Axis = dict[str, list[float]]  # hinges that move together, and their angles in degrees at each step
@@ -60,7 +61,7 @@ HAND = Limb(
     [
         {"wrist_pronate": _steps(-110, 110, 12)},
         {"wrist_flex": _steps(-75, 75, 8)},
-        {"wrist_deviate": _steps(-50, 35, 5)},
+        {"wrist_deviate": _steps(-50, 50, 5)},
     ],
     [
         [
@@ -83,6 +84,8 @@ HAND = Limb(
     depth_spread=0.03,
     travel_cost=10,
 )
+SURPRISE = 20.0  # a misfit beyond this counts less and less
+POSE_WEIGHT = 2.5  # the grid is too coarse for the picture to decide alone
 BRANCH_TRAVEL = 0.25  # of the root's cost
 
 
@@ -110,7 +113,7 @@ class Search:
             for (hinges, _), keypoints in zip(self.branch_grids, limb.points[side], strict=True):
                 local = (points[:, rig.sites(keypoints)] - points[:, pivot, None]) @ rotation
                 own = [*self.root_hinges[side], *hinges[side]]
-                usual = weights.pose * self._prior_energy(prior, poses, side, hinges[side])
+                usual = POSE_WEIGHT * weights.pose * self._prior_energy(prior, poses, side, hinges[side])
                 if limb is ARM:
                     usual += (
                         weights.space
@@ -123,6 +126,7 @@ class Search:
                 )
         # By limb part (side and branch), feature, branch pose and root pose.
         self.tables = torch.stack(tables).mT.contiguous().unflatten(2, (branches, roots))
+        self.tables_by_root = self.tables.permute(0, 3, 1, 2).contiguous()
 
     def _prior_energy(self, prior: Prior, poses: State, side: int, branch: list[int]) -> Tensor:
         """Of the branch's hinges, with its share of the root's."""
@@ -136,31 +140,28 @@ class Search:
         return energy
 
     def __call__(self, state: State, evidence: Evidence) -> State:
-        limb, timeline, size = self.limb, evidence.timeline, chunk_frames(self.device)
-        chunks = torch.arange(len(state), device=self.device).split(size)
+        limb, timeline = self.limb, evidence.timeline
         trust = _steadiness(evidence, [point for side in limb.points for branch in side for point in branch])
-        features = torch.cat(
-            [self._features(state[frames], evidence, trust[frames], frames) for frames in chunks], dim=1
-        )
 
-        scores = []
-        for chunk in features.split(size // 8, dim=1):
-            best = torch.bmm(chunk, self.tables.flatten(2)).unflatten(2, self.tables.shape[2:]).amin(2)
-            scores.append(best.unflatten(0, (2, -1)).sum(1).transpose(0, 1))
-        roots = cheapest_path(_capped(torch.cat(scores)), limb.root, limb.travel_cost, timeline)
+        def score_roots(frames: Tensor) -> tuple[Tensor, Tensor]:
+            """Each with its branches at their best."""
+            features = self._features(state[frames], evidence, trust[frames], frames)
+            best = [
+                torch.bmm(few, self.tables.flatten(2)).unflatten(2, self.tables.shape[2:]).amin(2)
+                for few in features.transpose(0, 1).split(chunk_frames(self.device) // 8, dim=1)
+            ]
+            return features, _capped(torch.cat(best, dim=1).unflatten(0, (2, -1)).sum(1).transpose(0, 1))
 
-        by_root, parts = (
-            self.tables.permute(0, 3, 1, 2).contiguous(),
-            torch.arange(len(features), device=self.device),
+        features, scores = timeline.gathered(score_roots)
+        roots = cheapest_path(scores, limb.root, limb.travel_cost, timeline)
+        parts, chosen = (
+            torch.arange(len(self.tables), device=self.device),
+            roots.repeat_interleave(len(limb.branches), 1),
         )
-        chosen = roots.repeat_interleave(len(limb.branches), dim=1)
-        scores = [
-            (features[:, frames].transpose(0, 1)[..., None] * by_root[parts, chosen[frames]]).sum(2)
-            for frames in chunks
-        ]
-        branches = cheapest_path(
-            torch.cat(scores), limb.branches[-1], limb.travel_cost * BRANCH_TRAVEL, timeline
+        [scores] = timeline.gathered(
+            lambda frames: [(features[frames, :, None] @ self.tables_by_root[parts, chosen[frames]])[:, :, 0]]
         )
+        branches = cheapest_path(scores, limb.branches[-1], limb.travel_cost * BRANCH_TRAVEL, timeline)
 
         state = state.clone()
         for side, poses in enumerate(branches.unflatten(1, (2, -1)).unbind(1)):
@@ -171,7 +172,7 @@ class Search:
 
     def _features(
         self, rows: State, evidence: Evidence, trust: Tensor, frames: Tensor
-    ) -> Float[Tensor, "parts frames features"]:
+    ) -> Float[Tensor, "frames parts features"]:
         limb, weights, posed = self.limb, self.weights, self.rig.pose(rows)
         points, confidence = evidence.points[frames], evidence.confidence[frames]
         placed, magnification, _ = project(posed.points[:, self.rig.sites(limb.pivots)], rows)
@@ -202,7 +203,7 @@ class Search:
                     [*parts, torch.cat([1 - unseen, unseen], -1).expand(-1, len(limb.branches), -1)], dim=-1
                 )
             )
-        return torch.cat(found, dim=1).transpose(0, 1)
+        return torch.cat(found, dim=1)
 
 
 def _grid(axes: list[Axis], device: torch.device) -> tuple[list[list[int]], Float[Tensor, "poses hinges"]]:
@@ -230,10 +231,7 @@ def _steadiness(evidence: Evidence, keypoints: list[int]) -> Float[Tensor, "fram
 
 def _capped(scores: Tensor) -> Tensor:
     """So that one wrong detection cannot outvote its neighbours."""
-    return CAP * ((scores - scores.amin(-1, keepdim=True)) / CAP).log1p()
-
-
-CAP = 20
+    return SURPRISE * ((scores - scores.amin(-1, keepdim=True)) / SURPRISE).log1p()
 
 
 def cheapest_path(
@@ -256,7 +254,8 @@ def cheapest_path(
         return grid.reshape(costs.shape[2], -1).T.reshape(costs.shape)
 
     chosen = torch.empty(scores.shape[:2], dtype=torch.long, device=scores.device)
-    for sweep in timeline.sweeps():
+
+    def choose(sweep: Sweep) -> None:
         own = scores[sweep.frames] / timeline.rate[sweep.frames, None, None]
         forward, backward = own.clone(), own.clone()
         pairs = [
@@ -268,4 +267,6 @@ def cheapest_path(
         for earlier, later in reversed(pairs):
             backward[earlier] += relaxed(backward[later])
         chosen[sweep.frames] = (forward + backward - own).argmin(-1)
+
+    in_threads(choose, timeline.sweeps(), timeline.device)
     return chosen

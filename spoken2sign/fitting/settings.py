@@ -53,7 +53,7 @@ class Settings:
 
     Args:
         outlier_scale: The Geman-McClure scale, in units of a keypoint's expected error.
-        seen_confidence: A wrist or hand under this confidence counts as out of sight.
+        seen_confidence: An arm with no hand detected, and a wrist under this confidence, is out of sight.
         gap_seconds: A limb that is out of sight for no longer than this is bridged, not sent to rest.
         search: Try many starts for each arm and hand before the descent.
     """

@@ -17,7 +17,7 @@ ORIENTATION = range(SLIDE.stop, SLIDE.stop + 3)  # turns about y, then x, then z
 SHAPE = range(ORIENTATION.stop, ORIENTATION.stop + SHAPE_COUNT)
 CAMERA = range(SHAPE.stop, SHAPE.stop + 4)  # x, y, the log of the zoom, and one over the distance
 COLUMN_COUNT = CAMERA.stop
-NEARNESS = CAMERA[3]
+YAW, ZOOM, NEARNESS = ORIENTATION[0], CAMERA[2], CAMERA[3]
 
 TRUNK = range(HINGE_INDEX["left_collar_forward"])
 ARMS = [range(HINGE_INDEX[f"{side}_collar_forward"], HINGE_INDEX[f"{side}_thumb1_flex"]) for side in SIDES]

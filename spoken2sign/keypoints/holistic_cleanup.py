@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Float
 
-from spoken2sign.keypoints.record import FACE, HANDS, POINT_COUNT, SHOULDERS, WRISTS, Keypoints
+from spoken2sign.keypoints.record import ELBOWS, FACE, HANDS, POINT_COUNT, SHOULDERS, WRISTS, Keypoints
 
 # Holistic's pose landmarks at the 23 body and foot points. It has one toe, which serves as the big one.
 POSE_23 = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28, 31, 31, 29, 32, 32, 30]
@@ -17,6 +17,7 @@ FACE_68 = [
     *(61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181),
     *(78, 82, 13, 312, 308, 317, 14, 87),
 ]
+ARM_DEPTH = 0.6
 BAR_LIGHT = 3.0  # of 255; a dark backdrop is lighter than this
 # In shoulder widths.
 SAME_HAND = 0.09  # mean distance under which two detections are one hand
@@ -35,6 +36,11 @@ def to_keypoints(detected: dict[str, np.ndarray]) -> Keypoints:
     # The depth of the pose's picture landmarks is three times too large; that of the metric ones is right.
     points[:, :23, 2] = _metric_depth(
         points[:, 5:11], detected["pose_world"][:, 11:17], detected["pose_world"][:, POSE_23]
+    )
+    # It also holds a signer's arms too far out.
+    shoulder_depth = points[:, SHOULDERS * 2, 2]
+    points[:, ELBOWS + WRISTS, 2] = shoulder_depth + ARM_DEPTH * (
+        points[:, ELBOWS + WRISTS, 2] - shoulder_depth
     )
     confidence[:, :23] = detected["visibility"][:, POSE_23]
     confidence[:, SMALL_TOES] = 0
