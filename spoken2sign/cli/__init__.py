@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for verb, (_, summary) in VERBS.items():
         verbs.add_parser(verb, help=summary)
     verb = parser.parse_args(arguments[:1]).verb
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a gloss may lie outside the terminal's encoding
     try:
         return importlib.import_module(f"spoken2sign.cli.{VERBS[verb][0]}").run(verb, arguments[1:]) or 0
     except (InputError, OSError) as error:
