@@ -3,7 +3,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from skin_contact import limb_gaps, region, surfaces
+from skin_contact import limb_gaps, region, surfaces, trunk_and_head
 
 from spoken2sign.body.anatomy import Anatomy
 from spoken2sign.body.layout import EXPRESSION_NAMES, JOINTS
@@ -88,7 +88,7 @@ def test_a_fingertip_touches_each_place_on_the_body(body, motion_of, place):
     turn = "palm: back 2 right, fingers: left 3 back" if on_trunk else "palm: back 2 left, fingers: up 2 left"
     motion = motion_of(f"right: {{shape: bent-1, part: index-tip, at: {place}, {turn}}}")
     [surface] = surfaces(body, motion[:1])
-    skin = region(body, "spine", "neck", "head", "jaw", "left_collar", "right_collar", "left_shoulder")
+    skin = np.concatenate([trunk_and_head(body), region(body, "left_shoulder")])
     assert abs(surface.gap(region(body, "right_index3"), skin)) < 6
 
 

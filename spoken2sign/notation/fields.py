@@ -38,7 +38,8 @@ class Field:
         except yaml.YAMLError as error:
             cause = " ".join(str(error).replace('in "<byte string>",', "at").split())
             raise InputError(
-                f"{path} is not valid YAML: {cause}. Correct it and save it as UTF-8."
+                f"{path} is not valid YAML: {cause}. Correct it, with plain spaces for tabs and no-break "
+                "spaces, and save it as UTF-8."
             ) from error
         if node is None:
             raise InputError(f"{path} is empty. List the signs under `signs:`.")
