@@ -3,6 +3,8 @@ from .csl_daily import CslDaily
 from .folder import Folder
 from .msasl import MsAsl
 from .phoenix import Phoenix
+from .signavatars import SignAvatars
+from .takes import CutSentences, Takes
 from .wlasl import Wlasl
 
-__all__ = ["Corpus", "CslDaily", "Folder", "MsAsl", "Phoenix", "Wlasl"]
+__all__ = ["Corpus", "CslDaily", "CutSentences", "Folder", "MsAsl", "Phoenix", "SignAvatars", "Takes", "Wlasl"]

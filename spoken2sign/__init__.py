@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from spoken2sign.fitting.result import Fit as Fit
     from spoken2sign.motion import Motion as Motion
     from spoken2sign.rendering import Look as Look
+    from spoken2sign.retrieval.interface import Retriever as Retriever
+    from spoken2sign.retrieval.scoring import score_takes as score_takes
 
 # Each name is imported on first use, so that `--help` waits for no torch, and a translation for no Lightning.
 _HOMES = dict.fromkeys(("Sentence", "Signer", "Translation", "read_sentences", "translate"), "api") | {
@@ -34,6 +36,8 @@ _HOMES = dict.fromkeys(("Sentence", "Signer", "Translation", "read_sentences", "
     "Fit": "fitting.result",
     "Motion": "motion",
     "Look": "rendering",
+    "Retriever": "retrieval.interface",
+    "score_takes": "retrieval.scoring",
 }
 __all__ = sorted(_HOMES)
 

@@ -15,6 +15,7 @@ from spoken2sign.dictionary.vocabulary import Vocabulary
 from spoken2sign.errors import InputError
 from spoken2sign.export import Renderer
 from spoken2sign.rendering import Look
+from spoken2sign.retrieval.choice import smoothest_takes
 from spoken2sign.signing import PlannedSentence, Signing
 from spoken2sign.tables import read_table
 from spoken2sign.text2gloss.glosser import Glosser
@@ -58,7 +59,7 @@ class Signer:
     """Loads a dictionary, by default the built-in ASL one, and a translator once, for many texts.
 
     A word with no sign is fingerspelled if the sign language has an alphabet, and else refused or skipped as
-    `missing` says.
+    `missing` says. `takes="smooth"` weighs each take's confidence against its joins; "best" does not.
     """
 
     def __init__(
@@ -66,7 +67,9 @@ class Signer:
         dictionary: Dictionary | str | Path | None = None,
         *,
         translator: Glosser | str | Path | None = None,
-        connector: Connector | None = None,
+        known_glosses: bool = False,
+        connector: Connector | str | Path | None = None,
+        takes: Literal["smooth", "best"] = "smooth",
         missing: Literal["refuse", "skip"] = "refuse",
         speed: float = 1.0,
         left_handed: bool = False,
@@ -76,14 +79,22 @@ class Signer:
             raise InputError(f"The speed cannot be {speed}. Give a factor from {SLOWEST} to {FASTEST:g}.")
         if missing not in ("refuse", "skip"):
             raise InputError(f"`missing` cannot be {missing!r}. Give 'refuse' or 'skip'.")
-        self.missing, self.speed, self.left_handed = missing, speed, left_handed
+        if takes not in ("smooth", "best"):
+            raise InputError(f"`takes` cannot be {takes!r}. Give 'smooth' or 'best'.")
+        self.takes, self.missing, self.speed, self.left_handed = takes, missing, speed, left_handed
         self.body = body if isinstance(body, Body) else Body.load(body)
         dictionary = Dictionary.load(dictionary) if isinstance(dictionary, str | Path) else dictionary
         self.dictionary = dictionary or built_in_dictionary(self.body)
         self.language = load_language(self.dictionary.spoken_language)
-        self.translator = (
-            self._load_translator(translator) if isinstance(translator, str | Path) else translator
-        )
+        if isinstance(translator, str | Path):
+            translator = self._load_translator(translator, known_glosses)
+        elif known_glosses:
+            raise InputError("Only a trained translator can keep to the known glosses. Give its checkpoint.")
+        self.translator = translator
+        if isinstance(connector, str | Path):
+            from spoken2sign.connector.learned import load_connector
+
+            connector = load_connector(connector, self.body)
         self.connector = connector or DistanceConnector(self.body)
 
     def translate(self, text: Text, *, glosses: bool = False) -> Translation:
@@ -97,6 +108,8 @@ class Signer:
             raise InputError(
                 f"There is nothing to sign in {shown!r}. Give a text with a word that has a sign."
             )
+        if self.takes == "smooth":
+            sentences = smoothest_takes(sentences, planner.vocabulary)
         is_asl = self.dictionary.sign_language == "ase"
         signing = stitch(sentences, planner.vocabulary.motion, self.connector, self.body, self.speed, is_asl)
         motion = signing.motion.mirrored() if self.left_handed else signing.motion
@@ -125,16 +138,18 @@ class Signer:
             raise InputError(
                 f"The text has {length:,} characters; the limit is {MOST_CHARACTERS:,}. Sign it in parts."
             )
-        sentences = []
+        sentences: list[Sentence] = []
         for spoken, written in (map(clean, row) for row in rows):
-            if written:
-                sentences.append(Sentence(spoken.replace("\n", " "), written))
-            else:
-                parts = split_sentences(spoken, self.language)
+            parts, written_parts = (split_sentences(whole, self.language) for whole in (spoken, written))
+            if not written:
                 sentences += [Sentence(part, part if glosses else "") for part in parts]
+            elif len(parts) == len(written_parts):
+                sentences += map(Sentence, parts, written_parts)
+            else:
+                sentences.append(Sentence(spoken.replace("\n", " "), written))
         return sentences
 
-    def _load_translator(self, path: str | Path) -> Glosser:
+    def _load_translator(self, path: str | Path, known_glosses: bool) -> Glosser:
         from spoken2sign.text2gloss.translator import load_translator
 
         translator = load_translator(path)
@@ -143,7 +158,7 @@ class Signer:
                 f"{path} translates from {translator.language}, but {self.dictionary.name} is for "
                 f"{self.language.code}. Give a dictionary of the sign language that it was trained for."
             )
-        return translator
+        return translator.limited_to(self.dictionary.glosses()) if known_glosses else translator
 
 
 def translate(

@@ -41,6 +41,7 @@ class PlannedSign:
     ends_clause: bool = False
     negated: bool = False
     question: Question | None = None
+    take: int = 0  # of a single sign, counted from its best
 
 
 @dataclass(frozen=True)

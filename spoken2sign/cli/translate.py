@@ -53,6 +53,14 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("signs").add_argument
     add("--dictionary", type=Path, metavar="DIR", help="default: the built-in ASL dictionary")
     add("--translator", type=Path, metavar="CKPT", help="a trained Text2Gloss checkpoint")
+    add("--known-glosses", action="store_true", help="the translator picks only the dictionary's glosses")
+    add("--connector", type=Path, metavar="CKPT", help="a trained connector, for the transitions' lengths")
+    add(
+        "--takes",
+        choices=["smooth", "best"],
+        default="smooth",
+        help="of each sign: confident ones that join well (default), or always the most confident",
+    )
     add("--glosses", action="store_true", help="take the text as glosses, in the order of signing")
     add(
         "--missing",
@@ -95,8 +103,8 @@ def run(verb: str, arguments: Sequence[str]) -> None:
         rows = _read_rows(options)
         from spoken2sign.api import Signer
 
-    passed_on = ("dictionary", "translator", "missing", "speed", "left_handed", "body")
-    signer = Signer(**{name: getattr(options, name) for name in passed_on})
+    passed_on = ("dictionary", "translator", "connector", "takes", "missing", "speed", "left_handed", "body")
+    signer = Signer(**{name: getattr(options, name) for name in (*passed_on, "known_glosses")})
     if options.check:
         _print_missing(signer.check(rows, glosses=options.glosses), options.json)
         return
@@ -145,6 +153,8 @@ def _read_rows(options: argparse.Namespace) -> "Sequence[str | Sentence]":
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InputError("Standard input is not UTF-8 text. Save it as UTF-8.") from error
+    elif re.search("[\udc80-\udcff]", text):
+        raise InputError("The text has letters that this terminal's encoding lacks. Use UTF-8, or --csv.")
     elif text.lower().endswith((".csv", ".txt")) and os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)
         remedy = f"--csv {text}" if text.lower().endswith(".csv") else f"- < {text}"
         raise InputError(
@@ -157,8 +167,10 @@ def _print_missing(missing: "Sequence[MissingWord]", as_json: bool) -> None:
     if as_json:
         _print_json({"missing": [entry._asdict() for entry in missing]})
         return
-    for entry in missing:
-        print(entry.word if entry.spelled else f"{entry.word}\t(cannot be fingerspelled)")
+    encoding = sys.stdout.encoding or "utf-8"
+    for word, spelled in missing:
+        shown = word.encode(encoding, "backslashreplace").decode(encoding)
+        print(shown if spelled else f"{shown}\t(cannot be fingerspelled)")
     if not missing:
         print("Every word has a sign.", file=sys.stderr)
 

@@ -32,6 +32,10 @@ class DistanceConnector(Connector):
         """From the path of the fingertip that goes farthest. Longer movements are also faster."""
         return 0.06 + 0.42 * metres.sqrt()
 
+    def frames_between(self, pairs: Sequence[Pair], metres: Float[Tensor, "pairs"]) -> Float[Tensor, "pairs"]:
+        """At the pairs' frame rate, unrounded."""
+        return self.seconds(metres) * pairs[0][0].fps - 1
+
     def connect(self, before: Motion, after: Motion) -> Motion:
         return self.connect_all([(before, after)])[0]
 
@@ -51,7 +55,7 @@ class DistanceConnector(Connector):
         detours = find_detours(paths, times, solids_of(self.body))
         metres += detours.norm(dim=-1).amax(1)
 
-        counts = ((self.seconds(metres) * starts.fps).round().long() - 1).clamp(min=1)
+        counts = self.frames_between(pairs, metres).round().long().clamp(min=1)
         owners = numbers.repeat_interleave(counts)
         times = (torch.arange(len(owners)) - (counts.cumsum(0) - counts)[owners] + 1) / (counts[owners] + 1)
         frames = starts[owners].blend(ends[owners], eased(times))

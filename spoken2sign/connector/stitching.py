@@ -23,7 +23,7 @@ REST_SECONDS, PAUSE_SECONDS = 0.16, 0.24  # at the two ends, and between sentenc
 
 def stitch(
     sentences: Sequence[PlannedSentence],
-    take_of: Callable[[str], Motion],
+    take_of: Callable[[str, int], Motion],
     connector: Connector,
     body: Body,
     speed: float = 1.0,
@@ -67,14 +67,16 @@ def _rest_pose(body: Body) -> Tensor:
 
 
 def _motions(
-    signs: list[PlannedSign], take_of: Callable[[str], Motion], fps: float, body: Body
+    signs: list[PlannedSign], take_of: Callable[[str, int], Motion], fps: float, body: Body
 ) -> dict[PlannedSign, Motion]:
-    takes = {name: take_of(name).resampled(fps) for name in {part for sign in signs for part in sign.parts}}
+    used = {(part, sign.take) for sign in signs for part in sign.parts}
+    takes = {key: take_of(*key).resampled(fps) for key in used}
     words = list(dict.fromkeys(sign.parts for sign in signs if sign.kind == "spelled"))
-    spelled = dict(zip(words, spell(words, takes, body), strict=True))
+    letters = {name: takes[name, 0] for word in words for name in word}
+    spelled = dict(zip(words, spell(words, letters, body), strict=True))
     motions = {}
     for sign in dict.fromkeys(signs):
-        motion = spelled[sign.parts] if sign.kind == "spelled" else takes[sign.parts[0]]
+        motion = spelled[sign.parts] if sign.kind == "spelled" else takes[sign.parts[0], sign.take]
         hold = max(0.0, SHORTEST_SIGN_SECONDS - motion.seconds)
         if sign.ends_clause:
             hold += QUESTION_HOLD_SECONDS if sign.question else CLAUSE_HOLD_SECONDS

@@ -8,7 +8,7 @@ import torch
 
 from spoken2sign.body.model import Body
 from spoken2sign.dictionary import builtin
-from spoken2sign.dictionary.store import Dictionary, body_name, fold
+from spoken2sign.dictionary.store import Dictionary, Take, body_name, fold
 from spoken2sign.motion import Motion
 
 NEAR_MATCH_CANDIDATES = 3000
@@ -25,6 +25,7 @@ class Vocabulary:
         self._dictionaries = list(dict.fromkeys([dictionary, *behind]))
         # The built-in words are English: Spanish `come` is not its COME.
         self._speaks_english = dictionary.spoken_language.lower().startswith(builtin.SPOKEN_LANGUAGE)
+        self.motion = cache(self._motion)
         self.find_word = cache(self._find_word)
         self.find_gloss = cache(self._find_gloss)
         self.has_phrase_from = cache(self._has_phrase_from)
@@ -34,15 +35,21 @@ class Vocabulary:
         """From a letter or group of letters, in lower case, to its gloss."""
         return {key: gloss for source in self._dictionaries[::-1] for key, gloss in source.alphabet().items()}
 
-    def motion(self, gloss: str) -> Motion:
-        """The best take, on the mean body at the origin."""
-        source, take = next(
-            (source, take)
+    def takes(self, gloss: str, limit: int) -> list[Take]:
+        """Those that are not dropped, best first."""
+        return self._takes(gloss, limit)[1]
+
+    def _takes(self, gloss: str, limit: int) -> tuple[Dictionary, list[Take]]:
+        return next(
+            (source, takes)
             for source in self._dictionaries
-            for take in source.takes(gloss, limit=1)
-            if take.choice != "drop"
+            if (takes := [take for take in source.takes(gloss, limit) if take.choice != "drop"])
         )
-        motion = source.motion(take)
+
+    def _motion(self, gloss: str, take: int = 0) -> Motion:
+        """A take, counted from the best, on the mean body at the origin."""
+        source, takes = self._takes(gloss, take + 1)
+        motion = source.motion(takes[take])
         # Expression values mean something only on the body that they were fitted with.
         expression = (
             motion.expression if source.body == self._body_name else torch.zeros_like(motion.expression)

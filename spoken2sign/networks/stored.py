@@ -25,7 +25,9 @@ def stored(checkpoint: dict[str, Any], component: str, source: object) -> Iterat
     try:
         yield description
     except (LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise InputError(f"{source} is damaged ({error!r:.200}). Copy it again, or train it again.") from error
+        raise InputError(
+            f"{source} is damaged ({error!r:.200}). Copy it again, or train it again."
+        ) from error
 
 
 def load_network(network: nn.Module, checkpoint: dict[str, Any]) -> None:

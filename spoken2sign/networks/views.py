@@ -78,9 +78,10 @@ class Views:
             assert sample.keypoints is not None
             return [sample.keypoints]
         assert sample.motion is not None
-        return self.look(motion_points(sample.motion, Body.load(self.body)), sample.motion.fps, training)
+        random = np.random.default_rng(int(torch.randint(2**62, ()))) if training else None
+        return self.look(motion_points(sample.motion, Body.load(self.body)), sample.motion.fps, random)
 
-    def look(self, points: Points, fps: float, training: bool = False) -> list[Keypoints]:
-        """A clip's views turn together."""
-        turn = float(torch.empty(()).uniform_(-self.max_turn, self.max_turn)) if training else 0.0
+    def look(self, points: Points, fps: float, random: np.random.Generator | None = None) -> list[Keypoints]:
+        """With `random`, for training. A clip's views turn together."""
+        turn = 0.0 if random is None else random.uniform(-self.max_turn, self.max_turn)
         return [project(points, fps, angle + turn) for angle in self.angles]
