@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +12,7 @@ from lightning.pytorch.utilities import rank_zero_only
 from torch.utils.data import DataLoader, Dataset
 
 from spoken2sign.errors import InputError
-from spoken2sign.keypoints.clips import Clip, analyse, find_clips
+from spoken2sign.keypoints.clips import Clip, find_clips
 from spoken2sign.metrics.tokens import Tokenisation
 from spoken2sign.networks.samples import Batch, Need, Sample, Split
 
@@ -24,6 +24,7 @@ STAGE_SPLITS: dict[str, tuple[Split, ...]] = {
     "validate": ("val",),
     "test": ("test",),
 }
+MOST_KEPT = 2000  # loaded samples that stay in memory, so that a small corpus is read once
 REMEDIES = {
     "text": "Add a text column, or use a corpus of sentences.",
     "glosses": "Add a gloss column.",
@@ -136,11 +137,9 @@ class Corpus(LightningDataModule):
             samples = self._without(
                 samples, lacking, f"{split} samples in {self.root} have no {need}", remedy
             )
-        if "keypoints" in needs:
-            clips = [(sample.name, recordings.keypoint_clip(sample)) for sample in samples]
-            failures = analyse([replace(clip, name=name) for name, clip in clips if clip], self.estimator)
-            reason = str(next(iter(failures.values()), ""))
-            samples = self._without(samples, set(failures), f"{split} videos cannot be analysed", reason)
+        if faults := recordings.faults(samples):
+            fault = f"{split} clips cannot be read"
+            samples = self._without(samples, set(faults), fault, str(faults[min(faults)]))
         return samples
 
     def _without(self, samples: list[Sample], names: set[str], fault: str, remedy: str) -> list[Sample]:
@@ -211,7 +210,14 @@ class Loaded(Dataset):
     samples: list[Sample]
     recordings: Recordings
     collate: Callable[[list[Sample]], Any]
+    kept: dict[int, Sample] = field(default_factory=dict)
+
+    def load(self, index: int) -> Sample:
+        sample = self.kept.get(index) or self.recordings.load(self.samples[index])
+        if sample.frames is None and len(self.kept) < MOST_KEPT:
+            self.kept[index] = sample
+        return sample
 
     def __getitem__(self, indices: list[int]) -> Batch:
-        samples = [self.recordings.load(self.samples[index]) for index in indices]
+        samples = list(map(self.load, indices))
         return Batch(samples, self.collate(samples) if samples else None)

@@ -1,7 +1,7 @@
 """Finds each sample's video, keypoints and motion by its name, and loads those that a component needs."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from spoken2sign.keypoints.clips import Clip
-from spoken2sign.keypoints.footage import VIDEO_SUFFIXES
+from spoken2sign.errors import InputError
+from spoken2sign.keypoints.clips import Clip, analyse
+from spoken2sign.keypoints.footage import VIDEO_SUFFIXES, Footage
 from spoken2sign.motion import Motion
 from spoken2sign.networks.samples import Need, Sample
 
@@ -57,6 +58,21 @@ class Recordings:
         if need == "keypoints":
             return self.keypoint_clip(sample) is not None
         return sample.name in self.motions if need == "motion" else bool(getattr(sample, need))
+
+    def faults(self, samples: Sequence[Sample]) -> dict[str, InputError]:
+        """Estimates keypoints where it must, and finds damaged clips before training meets them."""
+        found = ((sample.name, self.keypoint_clip(sample)) for sample in samples if "keypoints" in self.needs)
+        clips = {name: replace(clip, name=name) for name, clip in found if clip}
+        faults = analyse(list(clips.values()), self.estimator) if clips else {}
+        for sample in samples:
+            try:
+                if sample.name in clips and sample.name not in faults:
+                    clips[sample.name].keypoints(self.estimator)
+                if "frames" in self.needs and sample.video and sample.video.kind == "video":
+                    Footage.open(sample.video.path)
+            except InputError as error:
+                faults[sample.name] = error
+        return faults
 
     def load(self, sample: Sample) -> Sample:
         if "frames" in self.needs and sample.video:

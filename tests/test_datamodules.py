@@ -137,6 +137,14 @@ def test_a_damaged_index_is_named(tmp_path, content):
         Wlasl(root=str(tmp_path)).samples("train")
 
 
+def test_a_damaged_clip_is_counted_and_left_out(tmp_path, capsys):
+    write_frames(tmp_path / "good", "{}.png")
+    (tmp_path / "bad.mp4").write_text("<html>This video is gone</html>")
+    (tmp_path / "labels.csv").write_text("file,gloss,split\ngood,A,test\nbad.mp4,B,test")
+    assert [sample.name for sample in loaded(Folder(root=str(tmp_path)), "frames")] == ["good"]
+    assert "1 of 2 test clips cannot be read, such as bad" in capsys.readouterr().err
+
+
 def test_a_folder_of_single_signs(tmp_path):
     (tmp_path / "clips").mkdir()
     np.save(tmp_path / "clips/ä.npy", KEYPOINTS)
@@ -211,8 +219,9 @@ def test_the_real_corpora_have_their_published_sizes(shared_data, corpus, folder
 
 def test_real_wlasl_counts_its_missing_clips(shared_data, capsys):
     corpus = Wlasl(root=str(shared_data / "wlasl"))
-    assert sum(len(corpus.samples(split, ["frames"])) for split in ("train", "val", "test")) == 1200
-    assert "of 14,289 train samples" in capsys.readouterr().err
+    there = (shared_data / "wlasl/labels.csv").read_text().count(",test\n")
+    assert len(corpus.samples("test", ["frames"])) == there > 0
+    assert f"{2878 - there:,} of 2,878 test samples" in capsys.readouterr().err
 
 
 def test_the_real_dgs_corpus_holds_out_a_recording(shared_data):

@@ -117,6 +117,10 @@ def test_a_checkpoint_works_alone_in_translate(run, tmp_path, body, capsys):
     assert [sign["gloss"] for sign in signs] == ["MORGEN", "SUED", "IX", "SCHNEE"]
     assert main(["translate", "Morgen schneit es in Paris.", *options]) == 2
     assert "paris" in capsys.readouterr().err.lower()
+    options += ("--dictionary", write_dictionary(tmp_path / "no snow", body, set(GLOSSES) - {"SCHNEE"}))
+    assert main(["translate", "Morgen schneit es im Süden.", *options]) == 2
+    signs = command("translate", "Morgen schneit es im Süden.", *options, "--known-glosses")["signs"]
+    assert {sign["kind"] for sign in signs} == {"sign"}
 
 
 def test_predict_writes_constrained_glosses_and_videos(run, corpus, tmp_path, body):
@@ -218,7 +222,7 @@ def test_a_checkpoint_cannot_name_code_to_download():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda saved: saved.pop("text2gloss"), "not a Text2Gloss checkpoint"),
+        (lambda saved: saved.pop("text2gloss"), "not a text2gloss"),
         (lambda saved: saved["text2gloss"].update(format=2), "another version"),
         (lambda saved: saved["state_dict"].popitem(), "damaged"),
         (lambda saved: saved.update(trap=dataclasses.make_dataclass), "could run code"),

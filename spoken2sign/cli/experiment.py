@@ -23,9 +23,8 @@ from lightning.pytorch.utilities.model_helpers import is_overridden
 from omegaconf.errors import OmegaConfBaseException
 
 from spoken2sign.cli.configs import config_layers, find_config, shipped_configs
-from spoken2sign.cli.run_folder import MetricsLog, RunFolder
+from spoken2sign.cli.run_folder import MetricsLog, RunFolder, SafeCheckpointIO
 from spoken2sign.errors import InputError
-from spoken2sign.networks.checkpoints import SafeCheckpointIO
 
 # Lightning's advice that does not apply to these runs.
 NOISE = (

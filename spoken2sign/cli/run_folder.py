@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 import yaml
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.loggers import Logger, WandbLogger
+from lightning.pytorch.plugins.io import TorchCheckpointIO
 from lightning.pytorch.utilities import rank_zero_only
 
 from spoken2sign.errors import InputError
 from spoken2sign.files import whole_file
+from spoken2sign.networks.checkpoints import read_checkpoint
 
 CONFIG_HEADER = "# The resolved config of a spoken2sign run.\n"
 # Settings that make a run what it is. The rest, such as devices and epochs, may change when it resumes.
@@ -103,6 +106,21 @@ class RunFolder:
                 partial.write_text(run_id)
         project = os.environ.get("WANDB_PROJECT", "spoken2sign")
         return WandbLogger(self.path.name, self.path, id=run_id, project=project, config=settings)
+
+
+class SafeCheckpointIO(TorchCheckpointIO):
+    """Writes checkpoints whole, and reads them without running code."""
+
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
+    ) -> None:
+        with whole_file(path) as partial, partial.open("wb") as file:
+            torch.save(checkpoint, file)
+
+    def load_checkpoint(
+        self, path: str | Path, map_location: Any = None, weights_only: bool | None = None
+    ) -> dict[str, Any]:
+        return read_checkpoint(path)
 
 
 class MetricsLog(Logger):

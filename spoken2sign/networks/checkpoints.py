@@ -1,14 +1,12 @@
-"""Checkpoints that are written whole and read without running code."""
+"""Reads checkpoints without running code, and without Lightning's slow import."""
 
 import pickle
 from pathlib import Path
 from typing import Any
 
 import torch
-from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from spoken2sign.errors import InputError
-from spoken2sign.files import whole_file
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
@@ -27,16 +25,3 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
             f"{path} is not a Lightning checkpoint. Give a .ckpt file that `spoken2sign fit` wrote."
         )
     return checkpoint
-
-
-class SafeCheckpointIO(TorchCheckpointIO):
-    def save_checkpoint(
-        self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
-    ) -> None:
-        with whole_file(path) as partial, partial.open("wb") as file:
-            torch.save(checkpoint, file)
-
-    def load_checkpoint(
-        self, path: str | Path, map_location: Any = None, weights_only: bool | None = None
-    ) -> dict[str, Any]:
-        return read_checkpoint(path)

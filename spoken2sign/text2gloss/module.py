@@ -1,5 +1,6 @@
 """Trains and scores the translation of text into glosses."""
 
+from dataclasses import asdict
 from typing import Any
 
 import torch
@@ -12,10 +13,11 @@ from spoken2sign.metrics.sequences import sentence_scores
 from spoken2sign.networks.component import Component
 from spoken2sign.networks.optimisation import Optimisation
 from spoken2sign.networks.samples import Batch, Sample
+from spoken2sign.networks.stored import require_same_network, store
 from spoken2sign.text2gloss.lexicon import END, PAD, START, Lexicon, Source, padded, stack
 from spoken2sign.text2gloss.network import Architecture, GlossNetwork, Noise, backbone_fields
 from spoken2sign.text2gloss.search import Search
-from spoken2sign.text2gloss.translator import CHECKPOINT_KEY, Translator, describe, described_network
+from spoken2sign.text2gloss.translator import COMPONENT, Translator, described_network
 
 MOST_POSITIONS = 250
 
@@ -93,7 +95,8 @@ class Text2Gloss(Component):
                 raise InputError(f"No network can be built: {error} Correct model.backbone.") from error
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint[CHECKPOINT_KEY] = describe(self.network, self.search)
+        lexicon, architecture = asdict(self.network.lexicon), asdict(self.network.architecture)
+        store(checkpoint, COMPONENT, lexicon=lexicon, architecture=architecture, search=asdict(self.search))
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         path = self.trainer.ckpt_path
@@ -105,11 +108,11 @@ class Text2Gloss(Component):
             )
         if self.trainer.state.fn != "fit":
             self.network, self.encoded = saved, {}
-        elif saved.lexicon.pieces != self.network.lexicon.pieces or shapes(saved) != shapes(self.network):
+        elif saved.lexicon.pieces != self.network.lexicon.pieces:
             raise InputError(
-                f"{path} was trained on other sentences, or with another network. Start anew with another "
-                "--trainer.default_root_dir."
+                f"{path} was trained on other sentences. Start anew with another --trainer.default_root_dir."
             )
+        require_same_network(self, checkpoint, path)
 
     def on_validation_start(self) -> None:
         self.known = list(Dictionary.load(self.dictionary).glosses()) if self.dictionary else None
@@ -162,7 +165,3 @@ class Text2Gloss(Component):
 
     def score(self, samples: list[Sample], rows: list[dict[str, Any]]) -> None:
         self.scores.update([row["glosses"] for row in rows], [row["reference"] for row in rows])
-
-
-def shapes(network: GlossNetwork) -> dict[str, torch.Size]:
-    return {name: tensor.shape for name, tensor in network.state_dict().items()}

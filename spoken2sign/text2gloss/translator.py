@@ -1,7 +1,7 @@
 """A trained Text2Gloss as a glosser. Its checkpoint is all that it needs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ import torch
 from spoken2sign.dictionary.store import fold
 from spoken2sign.errors import InputError
 from spoken2sign.networks.checkpoints import read_checkpoint
+from spoken2sign.networks.stored import load_network, stored
 from spoken2sign.text2gloss.glosser import Gloss
 from spoken2sign.text2gloss.language import load_language
 from spoken2sign.text2gloss.lexicon import SPECIAL_GLOSSES, Lexicon, Source, stack
@@ -18,7 +19,7 @@ from spoken2sign.text2gloss.network import Architecture, GlossNetwork, Noise
 from spoken2sign.text2gloss.search import Search, beam_search
 from spoken2sign.text2gloss.tokens import clean, split_sentences
 
-CHECKPOINT_KEY, FORMAT = "text2gloss", 1
+COMPONENT = "text2gloss"
 BATCH_SIZE = 64
 LONGEST_SENTENCE = 60  # words or characters; a longer one is translated in parts
 
@@ -110,37 +111,14 @@ class Translator:
         return [*glosses[:-1], replace(glosses[-1], ends_clause=True)]
 
 
-def describe(network: GlossNetwork, search: Search) -> dict[str, Any]:
-    """What a checkpoint holds beside the weights."""
-    parts: dict[str, Any] = {
-        "lexicon": network.lexicon,
-        "architecture": network.architecture,
-        "search": search,
-    }
-    return {"format": FORMAT} | {name: asdict(part) for name, part in parts.items()}
-
-
 def described_network(checkpoint: dict[str, Any], source: object, noise: Noise | None = None) -> GlossNetwork:
-    if not isinstance(saved := checkpoint.get(CHECKPOINT_KEY), dict):
-        raise InputError(
-            f"{source} is not a Text2Gloss checkpoint. Give one trained with a text2gloss/ config."
-        )
-    if saved.get("format") != FORMAT:
-        raise InputError(f"{source} is from another version of spoken2sign. Upgrade, or train it again.")
-    try:
+    with stored(checkpoint, COMPONENT, source) as saved:
         network = GlossNetwork(Lexicon(**saved["lexicon"]), Architecture(**saved["architecture"]), noise)
-        network.load_state_dict(
-            {key.removeprefix("network."): value for key, value in checkpoint["state_dict"].items()}
-        )
-    except (LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise InputError(
-            f"{source} is damaged ({error!r:.200}). Copy it again, or train it again."
-        ) from error
+        load_network(network, checkpoint)
     return network
 
 
 def load_translator(path: str | Path) -> Translator:
     checkpoint = read_checkpoint(path)
-    return Translator(
-        described_network(checkpoint, path).eval(), Search(**checkpoint[CHECKPOINT_KEY]["search"])
-    )
+    with stored(checkpoint, COMPONENT, path) as saved:
+        return Translator(described_network(checkpoint, path).eval(), Search(**saved["search"]))
