@@ -1,4 +1,5 @@
 from .rows import PredictionWriter, SampleTable
+from .segments import SegmentWriter
 from .videos import AvatarVideos
 
-__all__ = ["AvatarVideos", "PredictionWriter", "SampleTable"]
+__all__ = ["AvatarVideos", "PredictionWriter", "SampleTable", "SegmentWriter"]

@@ -6,13 +6,10 @@ from typing import Any
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints.clips import FILE_KINDS, Clip, clips_under, parse_size
 from spoken2sign.networks.samples import Sample, Split
-from spoken2sign.tables import Row, read_table
+from spoken2sign.tables import SPLITS, Row, frame_range, read_table
 
 from .corpus import Corpus
 from .recordings import by_name
-
-SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-SPLITS |= dict.fromkeys(("val", "dev", "valid", "validation"), "val")
 
 
 class Folder(Corpus):
@@ -116,13 +113,6 @@ class Folder(Corpus):
         if cuts and tuple(cut["gloss"] for cut in cuts) != glosses:
             raise cuts[0].error(f"the glosses of {name} are not those in {row.table}. Make them the same.")
         return Sample(name, row["text"], glosses, row["signer"], tuple(map(frame_range, cuts)))
-
-
-def frame_range(row: Row) -> tuple[int, int]:
-    start, end = row.number("start"), row.number("end")
-    if start is None or end is None or not 0 <= start < end or start % 1 or end % 1:
-        raise row.error("start and end are not rising frame numbers. Count from 0, and exclude the end.")
-    return int(start), int(end)
 
 
 def drawn_split(sample: Sample) -> Split:

@@ -6,14 +6,23 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from spoken2sign.errors import InputError
+from spoken2sign.files import whole_file
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 20  # titles and notes may stand above it
+SPLITS: dict[str, Literal["train", "val", "test"]] = {
+    "train": "train",
+    "training": "train",
+    "test": "test",
+    "testing": "test",
+}
+SPLITS |= dict.fromkeys(("val", "dev", "valid", "validation"), "val")
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,18 @@ class Row:
         if self[column].lower() not in answers:
             raise self.error(f"{column} is {self[column]!r}. Write yes or no, or leave it empty.")
         return answers[self[column].lower()]
+
+
+def frame_range(row: Row) -> tuple[int, int]:
+    start, end = row.number("start"), row.number("end")
+    if start is None or end is None or not 0 <= start < end or start % 1 or end % 1:
+        raise row.error("start and end are not rising frame numbers. Count from 0, and exclude the end.")
+    return int(start), int(end)
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with whole_file(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
 
 
 def read_table(path: str | Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:

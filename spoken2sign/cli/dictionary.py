@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Literal
 
+from spoken2sign.cli import scoring
 from spoken2sign.dictionary.languages import COMMON_IN_WORDS, sign_language_code
 
 CHOICES: dict[str, tuple[Literal["pin", "drop"] | None, str, str]] = {
@@ -26,7 +27,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"spoken2sign {verb}", description="Dictionaries of signs.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    build = commands.add_parser("build", help="make or update a dictionary from clips, one sign in each")
+    build = commands.add_parser("build", help="make or update a dictionary from clips of signs or sentences")
     build.add_argument(
         "source", metavar="SOURCE", help="a folder of clips, motion files or notation, or a lexicon"
     )
@@ -41,6 +42,12 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         "--labels",
         metavar="CSV",
         help="columns file, gloss, and optionally words, start, end, mirror, signer",
+    )
+    build.add_argument("--segmentor", metavar="CKPT", help="cuts clips of whole sentences into their signs")
+    build.add_argument(
+        "--boundaries",
+        metavar="FILE",
+        help="or cuts them here: a CSV of name, gloss, start and end, in frames",
     )
     build.add_argument("--estimator", default="mediapipe", help="mediapipe (default), mmpose or mmpose:FILE")
     build.add_argument("--size", metavar="WxH", help="of the picture, for keypoints that do not record it")
@@ -68,6 +75,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         choose.add_argument("takes", nargs="+", metavar="TAKE", help="its recording, as the review names it")
         choose.add_argument("--gloss", help="which sign, where one recording gives several")
         choose.set_defaults(action=_choose)
+    scoring.add_command(commands)
     return parser
 
 
@@ -87,6 +95,8 @@ def _build(options: argparse.Namespace) -> None:
         estimator=options.estimator,
         size=parse_size(options.size) if options.size else None,
         fps=options.fps,
+        segmentor=options.segmentor,
+        boundaries=options.boundaries,
     )
     for problem in report.problems.values():
         print(f"spoken2sign: {problem}", file=sys.stderr)
@@ -96,6 +106,7 @@ def _build(options: argparse.Namespace) -> None:
         "unchanged": report.unchanged,
         "removed": report.removed,
         "unusable": report.problems,
+        f"listed but not there, such as {''.join(report.absent[:1])}": report.absent,
         f"not listed, such as {''.join(report.unlisted[:1])}": report.unlisted,
     }
     counts = ", ".join(f"{len(names)} {outcome}" for outcome, names in outcomes.items() if names)

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spoken2sign.body.model import Body
 from spoken2sign.dictionary import languages
@@ -16,15 +17,20 @@ from spoken2sign.dictionary.handedness import follow_each_signers_habit
 from spoken2sign.dictionary.labels import labels_from_names, read_labels
 from spoken2sign.dictionary.lexicon import INDEX_NAME, read_lexicon
 from spoken2sign.dictionary.recordings import Label, Recording, Source
+from spoken2sign.dictionary.sentences import CutCorpus, cut_corpus, sentence_table
 from spoken2sign.dictionary.store import FILE_NAME, Dictionary, Take
 from spoken2sign.dictionary.stroke import NoSignError
 from spoken2sign.dictionary.takes import Cut, cut_fit, cut_motion, normalise
 from spoken2sign.errors import InputError
 from spoken2sign.fitting.result import Fit
+from spoken2sign.fitting.retarget import retarget
 from spoken2sign.keypoints.clips import KINDS_IN_WORDS, Clip, analyse
 from spoken2sign.keypoints.estimators import load_estimator
 from spoken2sign.motion import Motion
 from spoken2sign.notation import read_signs
+
+if TYPE_CHECKING:
+    from spoken2sign.segmentation.segmentor import Segmentor
 
 SOURCE_NOTE = "source"  # the way from the dictionary to its recordings
 NORMALISED_TOGETHER = 32
@@ -39,6 +45,7 @@ class BuildReport:
     unchanged: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)  # in the folder, but not in the table
+    absent: list[str] = field(default_factory=list)  # sentences of a corpus whose clips are not there
     problems: dict[str, str] = field(default_factory=dict)
     signs: int = 0
 
@@ -54,8 +61,13 @@ def build_dictionary(
     estimator: str = "mediapipe",
     size: tuple[int, int] | None = None,
     fps: float | None = None,
+    segmentor: "Segmentor | str | Path | None" = None,
+    boundaries: str | Path | None = None,
 ) -> BuildReport:
-    """Makes `folder` hold the signs in `source`. A recording that gives none is in the report's problems."""
+    """Makes `folder` hold the signs in `source`. A recording that gives none is in the report's problems.
+
+    Recordings of whole sentences are cut by a `segmentor`, or at given `boundaries`.
+    """
     folder, sign_language = Path(folder), languages.sign_language_code(sign_language)
     spoken_language = languages.spoken_language_code(spoken_language) if spoken_language else None
     is_new = not (folder / FILE_NAME).exists()
@@ -63,7 +75,11 @@ def build_dictionary(
         with closing(Dictionary.load(folder)) as earlier:
             spoken_language = earlier.spoken_language
     found, estimator_settings = Source(Path(source), size, fps), load_estimator(estimator).settings()
-    if labels is not None:
+    table, corpus = sentence_table(found.path) if labels is None else Path(labels), CutCorpus()
+    if segmentor or boundaries or (table and labels is None):
+        corpus = cut_corpus(found, table, Path(boundaries) if boundaries else None, segmentor, estimator)
+        listed = corpus.labels
+    elif labels is not None:
         listed = read_labels(Path(labels), found)
     elif (found.path / INDEX_NAME).is_file():
         listed, spoken_language = read_lexicon(found.path / INDEX_NAME, found, sign_language, spoken_language)
@@ -75,8 +91,10 @@ def build_dictionary(
     spoken_language = spoken_language or languages.usual_spoken_language(sign_language)
     with Dictionary.writing(folder, sign_language, spoken_language, body) as dictionary:
         build = _Build(dictionary, body, found, listed, estimator_settings)
+        build.recordings |= {recording.source: recording for recording in corpus.problems}
         build.claim(folder)
-        build.run(estimator)
+        build.run(estimator, corpus.problems)
+        build.report.absent = corpus.absent
         if not dictionary.takes(limit=1):
             if is_new:
                 (folder / FILE_NAME).unlink()
@@ -123,10 +141,14 @@ class _Build:
             )
         self.dictionary.set_note(SOURCE_NOTE, way)
 
-    def run(self, estimator: str) -> None:
+    def run(self, estimator: str, uncut: Mapping[Recording, str]) -> None:
         clips = []
         for source, recording in self.recordings.items():
-            if source not in self.earlier_problems and self.earlier.get(source) == self._fingerprint(source):
+            if recording in uncut:
+                self._store_problem(recording, uncut[recording])
+            elif source not in self.earlier_problems and self.earlier.get(source) == self._fingerprint(
+                source
+            ):
                 self.report.unchanged.append(source)
             elif recording.clip:
                 clips.append(replace(recording.clip, name=source))
@@ -148,7 +170,7 @@ class _Build:
 
     def _fingerprint(self, source: str) -> str:
         labels = [
-            (one.gloss, one.words, one.priority, one.mirror, one.signer)
+            (one.gloss, one.words, one.priority, one.mirror, one.signer, *(one.frames or ()))
             for one in self.labels.get(source, ())
         ]
         described = repr((self.recipe, self.recordings[source].fingerprint, labels))
@@ -164,7 +186,7 @@ class _Build:
             with self._reporting(self.recordings[clip.name]):
                 if isinstance(result, InputError):
                     raise result
-                self.waiting[clip.name] = [cut_fit(result, one, self.body) for one in self.labels[clip.name]]
+                self.waiting[clip.name] = cut_fit(result, self.labels[clip.name], self.body)
 
         for clip in clips:
             if clip.name in failures:
@@ -185,7 +207,7 @@ class _Build:
                 raise InputError(f"{path} is listed, but is no clip. Give {KINDS_IN_WORDS}.")
             else:
                 motion = Motion.load(path)
-                self.waiting[source] = [cut_motion(motion, label, self.body) for label in self.labels[source]]
+                self.waiting[source] = cut_motion(motion, self.labels[source], self.body)
         if signs is not None:
             self._store(source, signs)
 
@@ -202,10 +224,14 @@ class _Build:
             self._store_waiting()
 
     def _store_waiting(self) -> None:
-        takes = iter(normalise([cut for cuts in self.waiting.values() for cut in cuts], self.body))
+        every_cut = [cut for cuts in self.waiting.values() for cut in cuts]
+        takes = iter(normalise(every_cut, self.body))
+        onward = iter(retarget([cut.onward for cut in every_cut if cut.onward], self.body))
         with self.dictionary.transaction():
             for source, cuts in self.waiting.items():
                 self._store(source, [next(takes) for _ in cuts])
+                if between := {index: next(onward) for index, cut in enumerate(cuts) if cut.onward}:
+                    self.dictionary.put_coarticulations(source, between)
         self.waiting.clear()
 
     def _store(self, source: str, takes: list[tuple[Take, Motion]]) -> None:

@@ -3,7 +3,8 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -53,6 +54,7 @@ class Label:
     priority: int = 0
     mirror: bool | None = None  # None leaves it to the motion
     signer: str = ""
+    frames: tuple[int, int] | None = None  # of a sign within a sentence; None leaves them to the motion
 
 
 class Source:
@@ -68,6 +70,15 @@ class Source:
         for clip in clips_under(path, size, fps):
             self.recordings.append(self._named(clip.path, clip))
         self.recordings.sort(key=lambda recording: recording.name)
+        self._index()
+
+    def only(self, is_wanted: Callable[[Recording], bool]) -> "Source":
+        part = copy(self)
+        part.recordings = list(filter(is_wanted, self.recordings))
+        part._index()
+        return part
+
+    def _index(self) -> None:
         self._known_as: dict[tuple[int, str], list[Recording]] = defaultdict(list)
         for recording in self.recordings:
             for spelling in enumerate(_spellings(recording)):

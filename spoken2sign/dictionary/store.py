@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -49,6 +50,10 @@ CREATE TABLE words (
     word_key TEXT, gloss TEXT, word TEXT, take INTEGER REFERENCES takes ON DELETE CASCADE,
     PRIMARY KEY (word_key, gloss, word, take)
 ) WITHOUT ROWID;
+CREATE TABLE coarticulations (
+    source TEXT REFERENCES sources ON DELETE CASCADE, after INTEGER, fps REAL NOT NULL, floats BLOB NOT NULL,
+    PRIMARY KEY (source, after)
+);
 CREATE TABLE choices (source TEXT, gloss TEXT, standing INTEGER NOT NULL, PRIMARY KEY (source, gloss));
 CREATE INDEX takes_by_rank ON takes (gloss, {_BEST_FIRST});
 CREATE INDEX takes_by_key ON takes (gloss_key, gloss);
@@ -183,6 +188,22 @@ class Dictionary:
         except (zlib.error, ValueError, RuntimeError) as error:
             raise self._damaged(f"the take of {take.gloss} from {take.source} cannot be read") from error
 
+    def coarticulations(self) -> Iterator[tuple[Take, Take, float, Motion | None]]:
+        """Each pair of neighbours in a sentence, with the seconds and the frames, if any, between them."""
+        for source in sorted(self.fingerprints()):
+            for before, after in pairwise(self.takes_from(source)):
+                if "gap" in before.details and after.details["index"] == before.details["index"] + 1:
+                    query = "SELECT floats, fps FROM coarticulations WHERE source = ? AND after = ?"
+                    rows = (
+                        self._run(query, source, before.details["index"]) if before.details["gap"] > 0 else []
+                    )
+                    try:
+                        between = _decode(*rows[0]) if rows else None
+                    except (zlib.error, ValueError, RuntimeError) as error:
+                        raise self._damaged(f"a co-articulation of {source} cannot be read") from error
+                    between = between.mirrored() if between and before.details["mirrored"] else between
+                    yield before, after, between.seconds if between else 0.0, between
+
     def find_gloss(self, gloss: str) -> str | None:
         """The gloss as this dictionary writes it. An exact match wins over one of another case."""
         found = self._usable(self._distinct("takes", "gloss_key", fold(gloss)))
@@ -239,13 +260,24 @@ class Dictionary:
     def put(
         self, source: str, fingerprint: str, takes: Iterable[tuple[Take, Motion]], problem: str | None = None
     ) -> None:
-        """Replaces all that came from one clip. The user's choices stay."""
+        """Replaces the takes that came from one clip. The user's choices stay."""
         with self.transaction():
-            self.remove(source)
-            self._run("INSERT INTO sources VALUES (?, ?, ?)", source, fingerprint, problem)
+            self._run("DELETE FROM takes WHERE source = ?", source)
+            upsert = (
+                "INSERT INTO sources VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET fingerprint = ?, problem = ?"
+            )
+            self._run(upsert, source, fingerprint, problem, fingerprint, problem)
             for take, motion in takes:
                 take_id = self._insert(take, source)
                 self._run("INSERT INTO motions VALUES (?, ?, ?)", take_id, float(motion.fps), _encode(motion))
+
+    def put_coarticulations(self, source: str, motions: Mapping[int, Motion]) -> None:
+        """Replaces those of one sentence. Each is unmirrored, under the `index` of the take before it."""
+        with self.transaction():
+            self._run("DELETE FROM coarticulations WHERE source = ?", source)
+            for index, motion in motions.items():
+                row = (source, index, float(motion.fps), _encode(motion))
+                self._run("INSERT INTO coarticulations VALUES (?, ?, ?, ?)", *row)
 
     def remove(self, source: str) -> None:
         self._run("DELETE FROM sources WHERE source = ?", source)

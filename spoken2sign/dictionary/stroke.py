@@ -3,7 +3,9 @@
 Lengths are in shoulder widths from between the shoulders, with y up. Pairs are left, then right.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -77,6 +79,19 @@ def find_stroke(arms: Arms, is_letter: bool = False) -> Stroke:
     sides = [side for side in (0, 1) if _takes_part(arms, frames, side)] or raised
     kept = _without_holds(arms, frames, sides, is_letter)
     return Stroke(slice(frames.start + kept.start, frames.start + kept.stop), tuple(sides))
+
+
+def strokes_in_sentence(arms: Arms, spans: Sequence[tuple[int, int]]) -> list[Stroke]:
+    """Their frames are given, so only the hands that sign are found."""
+    if (last := max(end for _, end in spans)) > len(arms.hands):
+        raise NoSignError(
+            f"it has {len(arms.hands)} frames, and a sign ends at {last}. Give boundaries in frames."
+        )
+    arms, strokes = arms.smoothed(), []
+    for frames in starmap(slice, spans):
+        sides = [side for side in (0, 1) if _takes_part(arms, frames, side)]
+        strokes.append(Stroke(frames, tuple(sides) or (0, 1)))
+    return strokes
 
 
 def _spread(points: Float[np.ndarray, "frames points 3"]) -> float:

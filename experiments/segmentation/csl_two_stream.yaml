@@ -1,0 +1,10 @@
+# On CSL-Daily.
+extends: segmentation/phoenix_two_stream
+model:
+  init_args:
+    encoder:
+      init_args: {sigma: 0.047}  # 8 of 170 pixels
+data:
+  class_path: spoken2sign.datamodules.CslDaily
+  init_args:
+    root: ${oc.env:SPOKEN2SIGN_DATA,data}/csl-daily
