@@ -60,7 +60,7 @@ def english(tmp_path_factory):
         ("2² 5-4", "2 #squared 5 (-) 4"),
         ("good 👍🏽 C++", "good (👍🏽) C++"),
         (unicodedata.normalize("NFD", "José Søren"), "#José #Søren"),
-        ("\ufeffap\xadple\x00you", "apple you"),
+        ("\ufeffap\xadple\x00\x1b[32myou", "apple you"),
     ],
 )
 def test_english(english, text, expected):
@@ -149,6 +149,15 @@ def test_only_an_asl_dictionary_falls_back_on_the_built_in_one(tmp_path):
     assert (
         shown(signer_of(tmp_path / "es", "cebra", "ase", "es").translate("cebra name 4")) == "cebra #name 4"
     )
+
+
+def test_a_row_of_several_sentences_is_parted_where_its_glosses_are(english):
+    rows = [Sentence("Good. Are you going?", "GOOD. YOU GO?"), Sentence("Good. Go.", "GOOD GO")]
+    assert [part.text for part in english.translate(rows).sentences] == [
+        "Good.",
+        "Are you going?",
+        "Good. Go.",
+    ]
 
 
 def test_a_translator_sets_the_order_but_not_of_rows_with_glosses(tmp_path):

@@ -104,6 +104,7 @@ def test_a_table_sets_the_order_and_keeps_the_captions(run, tmp_path):
         (["Hello", "-o", "a.npz", "--dictionary", "nothing"], "No dictionary at nothing"),
         (["Hello", "-o", "a.npz", "--csv", "a.csv"], "both"),
         (["--csv", "a.csv", "--json"], "no file at a.csv"),
+        (["Jos\udce9", "-o", "a.npz"], "encoding lacks"),
         (["", "-o", "a.npz"], "nothing to sign"),
         (["you " * 30_000, "-o", "a.npz"], "limit is 100,000"),
     ],

@@ -42,12 +42,12 @@ def to_eaf(signing: Signing, video: str | None = None) -> bytes:
         )
     order = SubElement(document, "TIME_ORDER")
     signs = [sign for sign in signing.signs if sign.end > sign.start]
-    tiers = {
+    tiers: dict[str, list[tuple[float, float, str]]] = {
         "Text": [(span.start, span.end, span.text) for span in signing.sentences if span.end > span.start],
         "Gloss": [(sign.start, sign.end, sign.gloss) for sign in signs],
         "Kind": [(sign.start, sign.end, sign.kind) for sign in signs],
     }
-    slots = []
+    slots: list[tuple[int, str]] = []
     for name, spans in tiers.items():
         tier = SubElement(document, "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF="default-lt")
         for start, end, value in spans:

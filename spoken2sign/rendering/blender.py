@@ -4,13 +4,13 @@ import importlib.util
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT, Popen
 from typing import Literal
 
 import numpy as np
@@ -65,10 +65,9 @@ def render_glb(
         (folder / "scene.glb").write_bytes(glb)
         settings = asdict(camera) | {"frames": frames, "fps": fps, "engine": engine, "mark": FRAME_MARK}
         (folder / "settings.json").write_text(json.dumps(settings))
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         last_lines: deque[str] = deque(maxlen=5)
         done = 0
-        with subprocess.Popen([*command, name], text=True, errors="replace", **pipes) as process:
+        with Popen([*command, name], stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, errors="replace") as process:
             try:
                 for line in process.stdout or ():
                     if FRAME_MARK not in line:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy
 
 SAMPLES = 16
 # Strength, and degrees from above and round towards the signer's left: a key, a fill and a rim light.
@@ -19,6 +20,7 @@ def build(folder: Path, settings: dict[str, Any]) -> None:
     # The importer turns seconds into frames at the scene's rate.
     render.fps = math.ceil(settings["fps"])
     render.fps_base = render.fps / settings["fps"]
+    vars(numpy).setdefault("bool", bool)  # Debian 12's importer needs it, and its NumPy lacks it
     bpy.ops.import_scene.gltf(filepath=str(folder / "scene.glb"))
 
     camera = bpy.data.cameras.new("camera")

@@ -42,9 +42,13 @@ class Language:
 
     def expanded(self, word: str) -> list[str]:
         """The words that a contraction stands for. Any other word comes back alone."""
-        for pattern, replacement in self.contractions.items():
-            word = re.sub(pattern, replacement, word, flags=re.IGNORECASE)
+        for pattern, replacement in self._contractions:
+            word = pattern.sub(replacement, word) if pattern.search(word) else word
         return word.split()
+
+    @cached_property
+    def _contractions(self) -> list[tuple[re.Pattern[str], str]]:
+        return [(re.compile(pattern, re.IGNORECASE), words) for pattern, words in self.contractions.items()]
 
     def respelled(self, key: str) -> str:
         return "".join(self.respelling.get(letter, letter) for letter in key)

@@ -38,6 +38,7 @@ class Token:
 def clean(text: str) -> str:
     """In NFC, with plain line ends, and without the invisible characters that no file format holds."""
     text = regex.sub(r"[\p{Cs}\p{Noncharacter_Code_Point}\ufeff\xad\u200b\u200e\u200f\u2060]", "", text)
+    text = regex.sub(r"\x1b\[[\d;]*m", "", text)  # a terminal's colours
     lines = (" ".join(regex.sub(r"\p{Cc}", " ", line).split()) for line in text.splitlines())
     return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
 
