@@ -90,9 +90,7 @@ def main() -> None:
     together = fit(shots["clean"])[1]
     alone = [body.keypoints(Fitter()([clip])[0].motion) for clip in clips[:20]]
     apart = torch.stack([(a - b).norm(dim=-1).max() for a, b in zip(alone, together, strict=False)]) * 1000
-    print(
-        f"\nAlone on the CPU against in one batch on {options.device}, the farthest point of each of 20 clips:"
-    )
+    print(f"\nAlone on the CPU against batched on {options.device}, the farthest point of each of 20 clips:")
     print(f"median {apart.median():.3f} mm, most {apart.max():.3f} mm")
     if options.device.type == "cuda":
         fitter, many = Fitter(device=options.device), clips * 10
@@ -100,9 +98,8 @@ def main() -> None:
         start = time.perf_counter()
         fitter(many)
         rate = sum(map(len, many)) / (time.perf_counter() - start)
-        print(
-            f"{torch.cuda.get_device_name()}: {rate:,.0f} frames/s, {torch.cuda.max_memory_allocated() / 1e9:.1f} GB"
-        )
+        memory = torch.cuda.max_memory_allocated() / 1e9
+        print(f"{torch.cuda.get_device_name()}: {rate:,.0f} frames/s, {memory:.1f} GB")
 
 
 if __name__ == "__main__":

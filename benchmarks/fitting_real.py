@@ -2,7 +2,7 @@
 
 python benchmarks/fitting_real.py DATA [--first N] [--last N]
 
-DATA is the folder that holds wlasl. Rows 0 to 399 of its labels served for tuning, and are left out by default.
+DATA is the folder that holds wlasl. The first 400 rows of its labels served for tuning, and are left out.
 Penetration and contact are measured on the dressed avatar's mesh, as a dictionary stores the sign.
 """
 
@@ -26,8 +26,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from skin_contact import limb_gaps, surfaces
 
 # Model-labelled, from knowledge of ASL.
-HANDS_TOUCH = """again book cheese chair church dollar excuse friend hammer help house knife machine marry meet money month
-more name nice paper plus pray ready school shoes sit soap stand stop train week with word work"""
+HANDS_TOUCH = """again book cheese chair church dollar excuse friend hammer help house knife machine marry
+meet money month more name nice paper plus pray ready school shoes sit soap stand stop train week with word work"""
 FINGERSPELLED = "apartment asl back bar bus dog fix gum ok october"
 
 
@@ -47,7 +47,7 @@ def jitter_mm(body, fits) -> float:
 
 
 def travel_kept(body, fits, fingers: bool) -> float:
-    """The fitted path's length in the picture over the detected one's, in steps of 0.08 s. Fingers: tips from the wrist."""
+    """Fitted over detected path length, in steps of two frames: of the hands, or the tips from the wrist."""
     lengths = np.zeros(2)
     for fit in fits:
         seen = (fit.hands_seen[2:] & fit.hands_seen[:-2]).numpy()
@@ -101,23 +101,19 @@ def main() -> None:
     print(
         f"re-projection, % of shoulder width: median clip {np.median(errors):.2f}, worst {errors.max():.2f}"
     )
-    print(
-        f"jitter: {jitter_mm(body, fits):.1f} mm; frame by frame {jitter_mm(body, fitted(options.data, sample, smooth=0)):.1f}"
-    )
+    rough = fitted(options.data, sample, smooth=0)
+    print(f"jitter: {jitter_mm(body, fits):.1f} mm; frame by frame {jitter_mm(body, rough):.1f}")
     spelled = fitted(
         options.data, [row for row in everything[: options.last] if row["gloss"] in FINGERSPELLED.split()]
     )
     for name, some in (("all", fits), (f"{len(spelled)} fingerspelled signs", spelled)):
-        print(
-            f"travel kept, {name}: hands {travel_kept(body, some, False):.1f}%, fingertips {travel_kept(body, some, True):.1f}%"
-        )
+        hands, tips = (travel_kept(body, some, fingers) for fingers in (False, True))
+        print(f"travel kept, {name}: hands {hands:.1f}%, fingertips {tips:.1f}%")
     print(f"frames with a hand over 1 cm inside the body: {deep_share(body, fits):.2f}%")
     gaps = contact_gaps_mm(
         body, fitted(options.data, [row for row in rows if row["gloss"] in HANDS_TOUCH.split()])
     )
-    print(
-        f"hands that touch: {(gaps < 20).sum()} of {len(gaps)} signs within 2 cm; median {np.median(gaps):.0f} mm"
-    )
+    print(f"touching: {(gaps < 20).sum()} of {len(gaps)} signs within 2 cm; median {np.median(gaps):.0f} mm")
 
 
 if __name__ == "__main__":

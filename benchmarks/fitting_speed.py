@@ -2,8 +2,8 @@
 
 python benchmarks/fitting_speed.py DATA [--threads N]
 
-DATA is the folder that holds wlasl-motion. Both baselines pose the whole mesh with the `smplx` package, and are
-given our start, priors, limits and smoothness. They have no face or collision term.
+DATA is the folder that holds wlasl-motion. Both baselines pose the whole mesh with the `smplx` package,
+and are given our start, priors, limits and smoothness. They have no face or collision term.
 """
 
 import argparse
@@ -50,7 +50,11 @@ class ThroughTheMesh:
     def weigh(self, prior: float, hands: float) -> None:
         fitter = self.fitter
         self.priors = pose_terms.PoseTerms(
-            fitter.whole_rig, self.evidence, fitter.prior, replace(fitter.weights, pose=prior)
+            fitter.whole_rig,
+            self.evidence,
+            fitter.prior,
+            replace(fitter.weights, pose=prior),
+            torch.full((len(self.start),), 0.3),
         )
         self.weight = self.evidence.confidence.clone()
         self.weight[:, 91:] *= hands
@@ -89,7 +93,7 @@ def adam(fitter: Fitter, shot: Shot) -> torch.Tensor:
 
 
 def staged_lbfgs(fitter: Fitter, shot: Shot) -> None:
-    """One frame, by the authors' schedule: up to 90 steps of 90 iterations a stage, to a tolerance of 1e-9."""
+    """One frame, by the authors' schedule: up to 90 steps of 90 iterations a stage, to within 1e-9."""
     problem = ThroughTheMesh(fitter, shot)
     state = problem.start.clone().requires_grad_()
     for prior, hands in AUTHORS_STAGES:
@@ -159,9 +163,8 @@ def main() -> None:
     found, adam_seconds = timed(lambda: [adam(fitter, shot) for shot in few])
     _, lbfgs_seconds = timed(lambda: [staged_lbfgs(fitter, shot) for shot in single])
     adam_fps, lbfgs_fps = frames / adam_seconds, len(single) / lbfgs_seconds
-    print(
-        f"{options.threads} thread(s)\n\n| solver | frames/s | × Adam | × L-BFGS | arms, fingers (mm) |\n|---|---|---|---|---|"
-    )
+    print(f"{options.threads} thread(s)\n")
+    print("| solver | frames/s | × Adam | × L-BFGS | arms, fingers (mm) |\n|---|---|---|---|---|")
     for name, fps, errors in [
         (f"ours, the same {len(few)} clips", frames / our_seconds, errors_mm(ours(fits), few)),
         ("ours, 64 clips", sum(len(shot.truth) for shot in shots[:64]) / corpus_seconds, ()),

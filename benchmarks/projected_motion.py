@@ -5,20 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import roma
 import torch
+from spoken2sign.datamodules.signavatars import signavatars_motion
 
 from spoken2sign.body.model import Body
 from spoken2sign.camera import Camera
 from spoken2sign.keypoints.record import ELBOWS, HANDS, SHOULDERS, WRISTS, Keypoints
-from spoken2sign.motion import FILE_JOINTS, Motion, mirror_rotvecs
+from spoken2sign.motion import Motion
 
 SHOULDER_WIDTH_PX = 158
 PICTURE = (512, 512)
-# The corpus stores offsets from a relaxed hand.
-RELAXED_RIGHT_HAND = torch.tensor(
-    [[0, 0, 0.5], [0, 0, 0.7], [0, 0, 0.3]] * 4 + [[0.85, -0.3, 0.1], [-0.5, 0, 0], [0.5, 0, 0.3]]
-)
 
 
 @dataclass(frozen=True)
@@ -32,17 +28,8 @@ def corpus_motions(data: Path, split: str) -> list[Motion]:
     folder = data / "wlasl-motion"
     with (folder / "labels.csv").open() as file:
         names = [row["name"] for row in csv.DictReader(file) if row["split"] == split]
-    arrays, motions = np.load(folder / "smplx.npz"), []
-    upright = roma.rotvec_to_rotmat(torch.tensor([torch.pi, 0, 0]))
-    for name in names:
-        rotvecs = torch.from_numpy(arrays[name][:, :159].astype(np.float32)).unflatten(1, (53, 3))
-        pose = torch.zeros(len(rotvecs), 55, 3)
-        pose[:, :22] = rotvecs[:, :22]
-        pose[:, 0] = roma.rotmat_to_rotvec(upright @ roma.rotvec_to_rotmat(rotvecs[:, 0]))
-        pose[:, FILE_JOINTS["left_hand_pose"]] = rotvecs[:, 22:37] + mirror_rotvecs(RELAXED_RIGHT_HAND)
-        pose[:, FILE_JOINTS["right_hand_pose"]] = rotvecs[:, 37:52] + RELAXED_RIGHT_HAND
-        motions.append(Motion.from_pose(pose, 25.0))
-    return motions
+    arrays = np.load(folder / "smplx.npz")
+    return [signavatars_motion(arrays[name]) for name in names]
 
 
 def shoot(

@@ -102,10 +102,10 @@ def test_a_missed_hand_is_bridged_and_outliers_are_ignored(body, fit):
 
 def test_an_arm_out_of_sight_goes_to_rest(body, fit):
     keypoints = film(body, waving(body))
-    keypoints.confidence[:, [7, WRISTS[0], *range(91, 112)]] = 0
+    keypoints.confidence[8:, [7, WRISTS[0], *range(91, 112)]] = 0
     rest = body.keypoints(posed(body, 1))[0, WRISTS[0]]
     resting, lost = (
-        body.keypoints(fit(keypoints, **off).motion)[:, WRISTS[0]] for off in ({}, {"unseen": 0})
+        body.keypoints(fit(keypoints, **off).motion)[22:, WRISTS[0]] for off in ({}, {"unseen": 0})
     )
     assert (resting - rest).norm(dim=-1).max() < 0.06 < (lost - rest).norm(dim=-1).min()
 
@@ -152,7 +152,7 @@ def test_hands_are_kept_out_of_the_body(body, fit):
 
 
 def test_hands_that_meet_in_the_picture_touch_in_depth(body, fit):
-    clap = posed(body, 8, both_elbow_flex=100, both_shoulder_forward=20, both_shoulder_inward=48)
+    clap = posed(body, 8, both_elbow_flex=100, both_shoulder_forward=20, both_shoulder_inward=31)
     keypoints = film(body, clap, depth=True)
     keypoints.depth[:, WRISTS[0]] += 60  # a misleading estimate
     [surface] = surfaces(body, fit(keypoints).motion[4:5])

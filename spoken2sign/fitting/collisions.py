@@ -1,4 +1,4 @@
-"""Interpenetration and contact. A hand is a cluster of spheres; torso and head are reliefs seen from the front.
+"""Interpenetration and contact. A hand is a cluster of spheres; torso and head are reliefs of their front.
 
 One camera leaves depth open, so a relief pushes a hand the right way, forwards, however deep it starts.
 """
@@ -22,7 +22,7 @@ from spoken2sign.keypoints.record import NOSE
 
 # Metres: the flesh around each of a hand's keypoints.
 RADII = torch.tensor([0.022, 0.018, 0.012, 0.009, 0.002] + [0.013, 0.009, 0.007, 0.002] * 4)
-# More spheres between those, as (from, to, share of the way): along each finger's first bone, and over the palm.
+# More spheres, as (from, to, share of the way): along each finger's first bone, and over the palm.
 BETWEEN = [(n, n + 1, 0.5) for n in (1, 2, 5, 9, 13, 17)] + [
     (0, n, share) for n in (5, 9, 13, 17) for share in (0.4, 0.7)
 ]
@@ -34,9 +34,9 @@ FACE_RADII = (0.085, 0.11)  # about the nose, across and up
 DEEPEST_PAIRS = 4
 SURFACES = {
     # The joints whose skin it is, the cell size, and the radius that rounds its edge.
-    "spine3": (("pelvis", "left_hip", "right_hip", "spine1", "spine2", "spine3", "neck", "left_collar", "right_collar"), 0.011, 0.008),
-    "head": (("head", "jaw"), 0.006, 0.005),
-}  # fmt: skip
+    "spine3": ("pelvis left_hip right_hip spine1 spine2 spine3 neck left_collar right_collar", 0.011, 0.008),
+    "head": ("head jaw", 0.006, 0.005),
+}
 RELIEF_CELLS = 72
 
 
@@ -65,7 +65,7 @@ class Relief:
 def reliefs(body: Body, device: torch.device) -> list[Relief]:
     found = []
     for name, (skins, cell, rounding) in SURFACES.items():
-        own = body.skin.weights[:, [JOINTS[skin] for skin in skins]].sum(1) > 0.5
+        own = body.skin.weights[:, [JOINTS[skin] for skin in skins.split()]].sum(1) > 0.5
         triangles = body.skin.template[body.faces[own[body.faces].all(1)]]
         vertices = torch.cat([body.skin.template[own], triangles.mean(1)]) - body.rest_joints[JOINTS[name]]
         vertices = vertices[vertices[:, 2] > vertices[:, 2].min() + 0.06]  # the back is hidden
@@ -122,20 +122,28 @@ def touching_in_picture(evidence: Evidence, doubt: Float[Tensor, "frames"]) -> F
 
 
 class Collisions:
-    def __init__(self, rig: Rig, body: Body, penetration: float, touching: Float[Tensor, "frames 5"]) -> None:
+    def __init__(
+        self,
+        rig: Rig,
+        body: Body,
+        penetration: float,
+        touching: Float[Tensor, "frames 5"],
+        doubt: Float[Tensor, "frames"],
+    ) -> None:
         """`touching` weighs contact between the hands, then of each with the chest, and with the face."""
         device = touching.device
         self.reliefs, self.penetration, self.touching = reliefs(body, device), penetration, touching
+        self.reach = doubt.clamp(max=1).sqrt()[:, None]  # the surer the depth, the less far contact may pull
         self.hands = torch.stack([rig.sites(hand) for hand in HAND_POINTS])
         self.radii, self.mixing = RADII.to(device), _sphere_mixing().to(device)
         self.ends = torch.tensor([(n, n, 0) for n in range(21)] + BETWEEN, device=device)
 
     def __call__(self, posed: Posed, frames: Tensor) -> Iterator[Rows]:
         hands, touching = posed.points[:, self.hands], self.touching[frames]
-        yield self._between_hands(posed, hands, touching[:, :1])
-        yield self._against_body(posed, hands, touching[:, 1:])
+        yield self._between_hands(posed, hands, touching[:, :1], self.reach[frames])
+        yield self._against_body(posed, hands, touching[:, 1:], self.reach[frames])
 
-    def _between_hands(self, posed: Posed, hands: Tensor, touching: Tensor) -> Rows:
+    def _between_hands(self, posed: Posed, hands: Tensor, touching: Tensor, reach: Tensor) -> Rows:
         nearest, partners = hand_gaps(hands.detach()).min(2)
         left = nearest.topk(DEEPEST_PAIRS, largest=False).indices
         left = torch.cat([left, left[:, :1]], dim=1)  # the nearest pair again, for contact
@@ -158,10 +166,13 @@ class Collisions:
 
         weight = torch.cat([torch.full_like(gaps[:, 1:], self.penetration), touching], dim=1)
         return Rows(
-            residuals, jacobian, weight, gaps.new_tensor([4] * DEEPEST_PAIRS + [TOUCH_REACH / TOUCH_SPREAD])
+            residuals,
+            jacobian,
+            weight,
+            torch.cat([torch.full_like(gaps[:, 1:], 4), reach * TOUCH_REACH / TOUCH_SPREAD], dim=1),
         )
 
-    def _against_body(self, posed: Posed, hands: Tensor, touching: Tensor) -> Rows:
+    def _against_body(self, posed: Posed, hands: Tensor, touching: Tensor, reach: Tensor) -> Rows:
         """For each hand, the point nearest to the torso and to the head; once to push and once to pull."""
         found = []
         for relief in self.reliefs:
@@ -189,5 +200,5 @@ class Collisions:
             return posed.jacobian(sites, normals * (factor * slope * sign)[..., None], joints)
 
         weight = torch.cat([torch.full_like(gaps[:, :4], self.penetration), touching], dim=1)
-        reach = gaps.new_tensor([BEHIND] * 4 + [CHEST_REACH] * 2 + [TOUCH_REACH] * 2)
+        reach = reach * gaps.new_tensor([BEHIND] * 4 + [CHEST_REACH] * 2 + [TOUCH_REACH] * 2)
         return Rows(residuals, jacobian, weight, reach * sign.abs())

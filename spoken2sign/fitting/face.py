@@ -30,7 +30,7 @@ LANDMARKS = [4, 7, 8, 9, 12, *range(17, 68)]  # the rest of the outline slides a
 POINTS = [FACE.start + landmark for landmark in LANDMARKS]
 INNER_LIPS = [[LANDMARKS.index(landmark) for landmark in lip] for lip in ((61, 62, 63), (67, 66, 65))]
 LANDMARK_SPREAD = 0.0015  # metres
-# The columns: the jaw's opening, the expression, then a small rigid correction of the head that is thrown away.
+# The columns: the jaw's opening, the expression, then a rigid correction of the head that is thrown away.
 MOVES = 1 + EXPRESSION_COUNT
 JAW_SPREAD, WIDEST_JAW = 0.12, 0.4  # radians
 IDENTITY = 8.0  # how much more faces differ along the expressions' directions than across them
@@ -50,7 +50,7 @@ def fit_faces(
     neutral, shape_dirs, moves = (values.to(state) for values in _face_model(body))
 
     def departures(frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Where each landmark is seen, less where a neutral face has it; and the head's axes in the picture."""
+        """Each landmark's offset from a neutral face's, and the head's axes in the picture."""
         rows = state[frames]
         place, rotation = rig.pose(rows).frame(JOINTS["head"])
         local = neutral + torch.tensordot(part(rows, SHAPE), shape_dirs, ([1], [2]))
@@ -108,7 +108,7 @@ def _resting_faces(
     moves: Float[Tensor, "landmarks 3 columns"],
     timeline: Timeline,
 ) -> Float[Tensor, "clips landmarks 2"]:
-    """How each signer's face differs from the body's: the clip's median, less what is surely an expression."""
+    """How each signer's face differs from the body's: the median, less what is surely an expression."""
     upright = departure @ torch.linalg.inv_ex(facing[..., :2] + 1e-3 * torch.eye(2).to(facing))[0].mT
     medians = (
         timeline.medians(torch.where(confidence[..., None] > 0, upright, torch.nan))
@@ -116,7 +116,7 @@ def _resting_faces(
         .cpu()
         .double()
     )
-    # A face that the model explains nearly whole is holding an expression. One that it cannot is just another face.
+    # A face that the model explains nearly whole is holding an expression. Any other is just another face.
     basis, flat = moves[:, :2].flatten(0, 1).cpu().double(), medians.flatten(1)
     unexplained = (flat - flat @ (basis @ basis.pinverse())).square().mean(1)
     spreads = basis.new_tensor([JAW_SPREAD, *[0.5] * EXPRESSION_COUNT, *[10] * 6])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import torch
 from jaxtyping import Float
@@ -47,7 +48,7 @@ from spoken2sign.fitting.threads import own_threads
 from spoken2sign.keypoints.record import SHOULDERS, Keypoints
 
 BODY_COLUMNS = [*TRUNK, *ARMS[0][:-3], *ARMS[1][:-3], *range(SLIDE.start, COLUMN_COUNT)]
-ITERS = (4, 2, 5)
+BODY_STEPS, FIRST_STEPS, LAST_STEPS = 3, 2, 4
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Fitter:
     prior: Prior = field(default_factory=Prior.load)
     weights: Weights = Weights()
     settings: Settings = Settings()
-    solver: str = "gauss_newton"
+    solver: Literal["gauss_newton", "lbfgs"] = "gauss_newton"
     device: torch.device = torch.device("cpu")
 
     def __call__(self, clips: Sequence[Keypoints]) -> list[Fit]:
@@ -77,12 +78,14 @@ class Fitter:
         timeline, early = evidence.timeline, replace(self.weights, penetration=0, contact=0)
         if self.settings.search:
             state = self.arm_search(state, evidence)
-        state = descend(self.problem(self.body_rig, evidence, early), state, timeline, ITERS[0])
+        state = descend(self.problem(self.body_rig, evidence, early), state, timeline, BODY_STEPS)
         if self.settings.search:
             state = self.hand_search(state, evidence)
-        state = descend(self.problem(self.whole_rig, evidence, early), state, timeline, ITERS[1])
+        state = descend(self.problem(self.whole_rig, evidence, early), state, timeline, FIRST_STEPS)
         doubt = persistence(self.whole_rig, state, evidence)
-        return descend(self.problem(self.whole_rig, evidence, self.weights, doubt), state, timeline, ITERS[2])
+        return descend(
+            self.problem(self.whole_rig, evidence, self.weights, doubt), state, timeline, LAST_STEPS
+        )
 
     def _staged_lbfgs(self, state: State, evidence: Evidence) -> State:
         stages = [
@@ -162,6 +165,7 @@ class Fitter:
                     self.body,
                     weights.penetration,
                     weights.contact * touching_in_picture(evidence, doubt),
+                    doubt,
                 )
             )
 
@@ -171,7 +175,7 @@ class Fitter:
             yield from (cost for terms in several for cost in terms(posed, frames))
 
         low, high, curved = (
-            row[rig.free].to(self.device) for row in (*pose_terms.bounds(weights), pose_terms.IS_HINGE)
+            row[rig.free].to(self.device) for row in (*pose_terms.bounds(prior, weights), pose_terms.IS_HINGE)
         )
         return Problem(
             costs, rig.free_columns, pose_terms.smoothness(rig, weights.smooth), curved, (low, high)

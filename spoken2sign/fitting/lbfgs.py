@@ -1,4 +1,4 @@
-"""The paper's solver: frame after frame, in five stages of L-BFGS, with autograd through the same residuals."""
+"""The paper's solver: frame by frame, five stages of L-BFGS, with autograd through the same residuals."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

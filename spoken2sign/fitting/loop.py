@@ -66,7 +66,7 @@ def estimate(
     estimator: str = "mediapipe",
     prior: str | Path | None = None,
 ) -> dict[str, Fit]:
-    """Fits every clip at or below `inputs`, by name. One that cannot be fitted is left out, with a warning."""
+    """Fits every clip at or below `inputs`, by name. One that fails is left out, with a warning."""
     clips = find_clips(inputs, size, fps)
     outcomes: dict[str, Fit | InputError] = {}
     fit_clips(clips, lambda clip, outcome: outcomes.update({clip.name: outcome}), body, estimator, prior)

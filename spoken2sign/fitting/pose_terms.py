@@ -43,10 +43,8 @@ POSE_SHARE, SPACE_SHARE = 0.3, 0.15  # a pose lasts several frames, and each of 
 SPACE_SPREAD = 0.07  # metres
 PRIOR_IN_GAP = 0.05  # so that a short gap is bridged straight, not by way of the usual pose
 
-LOW, REST, HIGH = (by_column((ANGLES, hinge_radians(field))) for field in ("low", "rest", "high"))
+REST = by_column((ANGLES, hinge_radians("rest")))
 IS_HINGE = by_column((ANGLES, 1.0))
-# A detected wrist is not the joint's true centre, so the wrist may seem to bend further than it can.
-GIVE = by_column(*((wrist, 0.25) for wrist in WRISTS))
 LIMIT_SPREAD = by_column((range(COLUMN_COUNT), 0.02), *((fingers, 0.05) for fingers in FINGERS))
 # The change in speed to expect from one frame to the next. Later entries override earlier ones.
 PACE = by_column(
@@ -60,9 +58,9 @@ PACE = by_column(
 )
 
 
-def bounds(weights: Weights) -> tuple[Float[Tensor, "columns"], Float[Tensor, "columns"]]:
-    slack = torch.where(IS_HINGE * weights.limits > 0, GIVE + 0.07, torch.inf)
-    low, high = LOW - slack, HIGH + slack
+def bounds(prior: Prior, weights: Weights) -> tuple[Float[Tensor, "columns"], Float[Tensor, "columns"]]:
+    slack = torch.where(IS_HINGE * weights.limits > 0, 0.07, torch.inf)
+    low, high = by_column((ANGLES, prior.limits[0])) - slack, by_column((ANGLES, prior.limits[1])) + slack
     low[NEARNESS], high[NEARNESS] = 0.05, 1.4
     low[SHAPE], high[SHAPE] = -4, 4
     return low, high
@@ -94,7 +92,8 @@ class PoseTerms:
         unseen = pad(evidence.unseen, (0, COLUMN_COUNT - ANGLES.stop))
         self.anchors, self.anchored_at = anchors[:, free], anchored_at[:, free]
         self.unseen = unseen[:, free] * weights.unseen / UNSEEN_SPREAD**2
-        rows = (LOW - GIVE, REST, HIGH + GIVE, IS_HINGE * weights.limits / LIMIT_SPREAD**2)
+        low, high = (by_column((ANGLES, limit)) for limit in prior.limits)
+        rows = (low, REST, high, IS_HINGE * weights.limits / LIMIT_SPREAD**2)
         self.low, self.rest, self.high, self.limits = (row[free].to(device) for row in rows)
         self.mixtures = []
         for name, sides in PARTS.items():

@@ -15,10 +15,12 @@ from spoken2sign.body.anatomy import HINGES, hinge_radians
 from spoken2sign.body.layout import FINGERS as FINGER_NAMES
 from spoken2sign.files import open_npz, whole_file
 from spoken2sign.fitting.costs import System
-from spoken2sign.fitting.state import ARMS, FINGERS, TRUNK, part
+from spoken2sign.fitting.state import ANGLES, ARMS, FINGERS, TRUNK, WRISTS, by_column, part
 
 PARTS = {"trunk": [TRUNK], "arm": ARMS, "hand": FINGERS}
 FORMAT_VERSION = 1
+# A detected wrist is not the joint's true centre, so the wrist may seem to bend further than it can.
+WRIST_GIVE = 0.25  # radians
 
 
 @dataclass(frozen=True)
@@ -84,13 +86,16 @@ class MixtureCost:
 @dataclass(frozen=True)
 class Prior:
     mixtures: dict[str, Mixture]  # by the names in `PARTS`
+    limits: Float[Tensor, "2 hinges"]  # the lowest angles, then the highest
 
     @classmethod
     def load(cls, path: str | Path | None = None) -> Self:
         """A file from `spoken2sign prior`; without a path, the anatomical prior."""
         if path is None:
             mixtures = {name: _signing(sides[0]) for name, sides in PARTS.items()}
-            return cls(mixtures | {"arm": blend([mixtures["arm"], _hanging()], [0.8, 0.2])})
+            mixtures["arm"] = blend([mixtures["arm"], _hanging()], [0.8, 0.2])
+            give = part(by_column(*((wrist, WRIST_GIVE) for wrist in WRISTS)), ANGLES)
+            return cls(mixtures, torch.stack([hinge_radians("low") - give, hinge_radians("high") + give]))
         with open_npz(path, "a pose prior") as arrays:
             if (version := arrays["format_version"].item()) != FORMAT_VERSION:
                 raise ValueError(f"its format is {version}, and this spoken2sign reads {FORMAT_VERSION}")
@@ -109,14 +114,17 @@ class Prior:
                 ):
                     raise ValueError(f"the {name}'s arrays are not a distribution")
                 mixtures[name] = Mixture(shares, means, covariances)
-        return cls(mixtures)
+            limits = torch.from_numpy(arrays["limits"].astype(np.float32).reshape(2, len(ANGLES)))
+            if not ((limits[0] < limits[1]) & (limits.abs() < 2 * torch.pi)).all():
+                raise ValueError("its limits are not ranges of angles")
+        return cls(mixtures, limits)
 
     def merged(self) -> "Prior":
         """For a state that is still far off, which a mixture would trap in the nearest component."""
-        return Prior({name: mixture.merged() for name, mixture in self.mixtures.items()})
+        return Prior({name: mixture.merged() for name, mixture in self.mixtures.items()}, self.limits)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {
+        return {"limits": self.limits.numpy()} | {
             f"{name}_{field}": getattr(mixture, field).numpy()
             for name, mixture in self.mixtures.items()
             for field in ("shares", "means", "covariances")

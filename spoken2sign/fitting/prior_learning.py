@@ -19,15 +19,19 @@ ANATOMICAL_SHARE = 0.01
 
 def learn_prior(poses: dict[str, Float[Tensor, "poses 55 3"]], body: Body) -> Prior:
     """From examples for each of `PARTS`. A part that has none keeps the anatomical prior."""
-    mixtures, anatomy = Prior.load().mixtures, Anatomy(body)
+    anatomical, anatomy = Prior.load(), Anatomy(body)
+    mixtures, (low, high) = anatomical.mixtures, anatomical.limits
     for name, examples in poses.items():
         angles = anatomy.to_angles(examples[:: -(-len(examples) // MOST_POSES)])
         angles = torch.cat([part(angles, hinges) for hinges in PARTS[name]])
+        least, most = angles.quantile(torch.tensor([0.005, 0.995]), dim=0)
+        for hinges in PARTS[name]:  # the limits widen to take in the examples
+            low[hinges], high[hinges] = low[hinges].minimum(least - 0.1), high[hinges].maximum(most + 0.1)
         count = max(1, min(COMPONENTS[name], len(angles) // POSES_PER_COMPONENT))
         mixtures[name] = blend(
             [_fit_mixture(angles, count), mixtures[name]], [1 - ANATOMICAL_SHARE, ANATOMICAL_SHARE]
         )
-    return Prior(mixtures)
+    return Prior(mixtures, torch.stack([low, high]))
 
 
 def _fit_mixture(angles: Float[Tensor, "poses hinges"], count: int) -> Mixture:

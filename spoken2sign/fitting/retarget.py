@@ -21,6 +21,7 @@ from spoken2sign.fitting.collisions import Collisions, hand_gaps, lasting
 from spoken2sign.fitting.costs import Cost, Rows, Springs
 from spoken2sign.fitting.gauss_newton import descend
 from spoken2sign.fitting.picture_terms import ALL_POINTS, HAND_POINTS, RIGID_FACE
+from spoken2sign.fitting.prior import Prior
 from spoken2sign.fitting.problem import Problem
 from spoken2sign.fitting.rig import Rig
 from spoken2sign.fitting.settings import Weights
@@ -68,7 +69,9 @@ def _on_mean_body(motions: Sequence[Motion], body: Body) -> list[Motion]:
     betas = torch.stack([motion.betas for motion in motions])[timeline.clip]
     targets, gaps = timeline.gathered(lambda frames: _targets(rig, start[frames], betas[frames]))
     touching = lasting(((0.012 - gaps) / 0.003).sigmoid(), timeline)
-    collisions = Collisions(rig, body, 1.0, torch.nn.functional.pad(touching[:, None], (0, 4)))
+    collisions = Collisions(
+        rig, body, 1.0, torch.nn.functional.pad(touching[:, None], (0, 4)), torch.ones_like(touching)
+    )
     sites, stiffness = rig.sites(PLACED), torch.full((len(rig.free),), TURN_SPREAD**-2)
 
     def costs(rows: State, frames: Tensor) -> Iterator[Cost]:
@@ -82,7 +85,7 @@ def _on_mean_body(motions: Sequence[Motion], body: Body) -> list[Motion]:
         yield Springs((rows - start[frames])[:, rig.free], stiffness)
         yield from collisions(posed, frames)
 
-    low, high = (bound[rig.free] for bound in pose_terms.bounds(Weights()))
+    low, high = (bound[rig.free] for bound in pose_terms.bounds(Prior.load(), Weights()))
     problem = Problem(
         costs, rig.free_columns, pose_terms.smoothness(rig, 0.1), torch.ones(len(rig.free)), (low, high)
     )

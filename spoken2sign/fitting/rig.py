@@ -146,7 +146,7 @@ class Posed:
         directions: Float[Tensor, "frames rows 3"],
         against: Int[Tensor, "*frames rows"] | None = None,
     ) -> Float[Tensor, "frames rows free+1"]:
-        """Of residuals that grow as `sites` move along `directions`, as seen from the bones that carry `against`."""
+        """Of residuals that grow as `sites` move along `directions`, relative to the bones of `against`."""
         wrenches = torch.cat([torch.linalg.cross(at(self.points, sites), directions), directions], dim=-1)
         carried = self.rig.carried[sites]
         rows = torch.bmm(wrenches, self.twists).mul_(

@@ -1,8 +1,8 @@
-"""Starting poses. A limb that points away looks like one that points near, and descent cannot cross between them.
+"""Starting poses. A limb that points away looks like one that points near; descent cannot swap the two.
 
 So each arm and hand is tried in thousands of poses: a grid over its root joint, times a grid for each branch
-(the forearm, or a finger). The misfit is linear in a few features of a frame, so one matrix product scores all
-poses, and the cheapest path through time picks among them.
+(the forearm, or a finger). The misfit is linear in a few features of a frame, so one matrix product scores
+all poses, and the cheapest path through time picks among them.
 """
 
 from dataclasses import dataclass

@@ -22,9 +22,10 @@ class Smoothness:
 
     def energy(self, values: Values, timeline: Timeline) -> Tensor:
         parts = self._parts(values, timeline)
-        return sum(
-            (2 * weight * (residuals.square().add(1).sqrt() - 1)).sum() for residuals, _, weight in parts
-        )  # type: ignore[return-value]
+        speed, bend = (
+            (weight * (residuals.square().add(1).sqrt() - 1)).sum() for residuals, _, weight in parts
+        )
+        return 2 * (speed + bend)
 
     def linearise(self, values: Values, timeline: Timeline) -> tuple[Values, Values]:
         """Half the gradient, and the stiffness that ties each frame to the next."""
@@ -35,7 +36,8 @@ class Smoothness:
             for residuals, slope, weight in self._parts(values, timeline)
             for soft in [weight * residuals.square().add(1).rsqrt()]
         )
-        # Acceleration joins three frames. Bounding its curvature by ties between two keeps the system tridiagonal.
+        # Acceleration joins three frames. Ties between two stand in for its curvature, so the system stays
+        # tridiagonal; the gradient is exact, and so is the solution.
         pull = pull - _padded(bend_pull).diff(dim=0)
         tie = tie + _padded(bend_tie)[1:] + _padded(bend_tie)[:-1]
         return -_padded(pull).diff(dim=0), pad(tie * 1.5, (0, 0, 0, 1))

@@ -1,4 +1,4 @@
-"""The unknowns of a fit, as the columns of one row per frame. A clip's own are repeated in each of its rows."""
+"""The unknowns of a fit, as the columns of one row per frame. A clip's own repeat in each of its rows."""
 
 import torch
 from jaxtyping import Float

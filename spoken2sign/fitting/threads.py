@@ -1,6 +1,7 @@
 """Spreads independent pieces of a fit over the CPU's cores.
 
-Torch's own threads split each operation, which gains nothing on matrices this small and stalls on a busy machine.
+Torch's own threads split each operation, which gains nothing on matrices this small, and stalls on a busy
+machine.
 """
 
 from collections.abc import Callable, Iterator, Sequence
