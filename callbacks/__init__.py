@@ -1,5 +1,6 @@
+from .average import WeightAverage
 from .rows import PredictionWriter, SampleTable
 from .segments import SegmentWriter
 from .videos import AvatarVideos
 
-__all__ = ["AvatarVideos", "PredictionWriter", "SampleTable", "SegmentWriter"]
+__all__ = ["AvatarVideos", "PredictionWriter", "SampleTable", "SegmentWriter", "WeightAverage"]

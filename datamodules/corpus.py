@@ -123,6 +123,18 @@ class Corpus(LightningDataModule):
             self._selected[key] = self._select(split, needs)
         return self._selected[key]
 
+    def filmed_splits(self) -> dict[Split, list[Sample]]:
+        """The samples that have keypoints, without a val or test split that has none."""
+        splits: dict[Split, list[Sample]] = {"train": self.samples("train", ("keypoints",))}
+        for split in ("val", "test"):
+            try:
+                splits[split] = self.samples(split, ("keypoints",))
+            except InputError as error:
+                print(f"There is no {split} split: {error}", file=sys.stderr)
+        if outside := [one.name for own in splits.values() for one in own if ".." in Path(one.name).parts]:
+            raise InputError(f"The name {outside[0]} in {self.root} leaves its folder. Rename the sample.")
+        return splits
+
     def _select(self, split: Split, needs: Collection[Need]) -> list[Sample]:
         if not (samples := self.read(split)):
             raise InputError(f"{self.root} has no samples in its {split} split. {self.download}")
@@ -156,18 +168,20 @@ class Corpus(LightningDataModule):
         assert self.trainer is not None
         return self.trainer.lightning_module
 
+    def check(self, verb: str, component: Any) -> None:
+        """Reads what the verb will use, so that faults and slow estimation come before DDP's time-outs."""
+        for split in STAGE_SPLITS.get(verb, (self.predict_split,)):
+            self.samples(split, needs_of(component, verb == "predict"))
+
     def prepare_data(self) -> None:
         """One process estimates the keypoints, and the others then find them in the cache."""
         assert self.trainer is not None and self.trainer.state.fn is not None
-        for split in STAGE_SPLITS.get(self.trainer.state.fn.value, (self.predict_split,)):
-            self.samples(split, self.needs)
+        self.check(self.trainer.state.fn.value, self.component)
 
     @property
     def needs(self) -> tuple[Need, ...]:
-        """Predicting needs no labels."""
         assert self.trainer is not None
-        labels = self.component.labels if self.trainer.predicting else ()
-        return tuple(need for need in self.component.needs if need not in labels)
+        return needs_of(self.component, self.trainer.predicting)
 
     def loader(self, split: Split, training: bool = False) -> DataLoader:
         assert self.trainer is not None
@@ -203,6 +217,11 @@ class Corpus(LightningDataModule):
 
     def predict_dataloader(self) -> DataLoader:
         return self.loader(self.predict_split)
+
+
+def needs_of(component: Any, predicting: bool) -> tuple[Need, ...]:
+    """Predicting needs no labels."""
+    return tuple(need for need in component.needs if not (predicting and need in component.labels))
 
 
 @dataclass

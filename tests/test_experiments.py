@@ -110,6 +110,13 @@ def test_a_run_logs_and_its_saved_config_repeats_it(run, tmp_path):
     torch.testing.assert_close(weights(tmp_path), weights(run), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("limit", ["max_epochs=1", "max_steps=8", "max_time=00:00:00:01"])
+def test_a_run_that_is_cut_short_still_validates(data, tmp_path, limit):
+    endless = ("--trainer.max_epochs=9999", "--trainer.check_val_every_n_epoch=9999")
+    result = command(*quick("fit", data / "phoenix", tmp_path, *endless, f"--trainer.{limit}"))
+    assert len(logged(tmp_path, "val/bleu4")) == 1 and result["checkpoint"].endswith("best.ckpt")
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(run, data, tmp_path, monkeypatch):
     monkeypatch.setenv("INTERRUPT", "1")
     arguments = quick("fit", data / "phoenix", tmp_path, *SHORT, f"--trainer.callbacks+={__name__}.Interrupt")

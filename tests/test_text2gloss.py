@@ -30,8 +30,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(corpus, tmp_path_factory):
-    # Without the average of the weights, which needs more steps than these.
-    options = ("--trainer.max_epochs=30", "--trainer.check_val_every_n_epoch=30", "--trainer.callbacks=[]")
+    options = ("--trainer.max_epochs=30", "--trainer.check_val_every_n_epoch=30")
     return command(*quick("fit", corpus, tmp_path_factory.mktemp("run"), *options, "--model.consistency=0.1"))
 
 

@@ -33,8 +33,7 @@ trainer:
   num_sanity_val_steps: 0
   gradient_clip_val: 10.0
   callbacks:
-    - class_path: lightning.pytorch.callbacks.EMAWeightAveraging
-      init_args: {decay: 0.997, use_buffers: false}
+    - class_path: spoken2sign.callbacks.WeightAverage
     - class_path: spoken2sign.callbacks.PredictionWriter
     - class_path: spoken2sign.callbacks.SampleTable
     - class_path: spoken2sign.callbacks.AvatarVideos

@@ -184,6 +184,12 @@ class ExperimentCLI(LightningCLI):
     def execute(self) -> dict[str, Any]:
         options = {"return_predictions": False} if self.verb == "predict" else {}
         options |= {"verbose": False} if self.verb in ("validate", "test") else {}
+        if (
+            self.trainer.num_devices > 1
+            and self.trainer.local_rank == 0
+            and hasattr(self.datamodule, "check")
+        ):
+            self.datamodule.check(self.verb, self.model)
         try:
             getattr(self.trainer, self.verb)(
                 self.model, datamodule=self.datamodule, ckpt_path=self.checkpoint(), **options

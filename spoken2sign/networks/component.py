@@ -36,7 +36,17 @@ class Component(LightningModule):
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
         # Each step has its own seed, so that a resumed run draws what an unbroken one does.
         seed = int(os.environ.get("PL_GLOBAL_SEED", "0"))
-        torch.manual_seed(hash((seed, self.current_epoch, batch_idx, self.global_rank)))
+        seed = hash((seed, self.current_epoch, batch_idx, self.global_rank))
+        torch.default_generator.manual_seed(seed)  # torch.manual_seed takes milliseconds
+        if self.device.type != "cpu":
+            torch.manual_seed(seed)
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        """However a run ends, it ends with a validation."""
+        trainer = self.trainer
+        trainer.should_stop = trainer.should_stop or trainer.global_step == trainer.max_steps
+        if trainer.should_stop or trainer.current_epoch + 1 == trainer.max_epochs:
+            trainer.check_val_every_n_epoch = trainer.check_val_every_n_epoch and 1
 
     def predict_step(self, batch: Batch) -> list[dict[str, Any]]:
         rows = self.infer(batch) if batch.samples else []
