@@ -4,15 +4,15 @@ model:
   class_path: spoken2sign.retrieval.module.SignRecognition
   init_args:
     encoder:
-      class_path: spoken2sign.networks.coordinates.CoordinateEncoder
-      init_args: {width: 128, depth: 2, kernel: 3, views: 1, face: false, dropout: 0.1}
-    views: {source: motion, angles: [0], max_turn: 20}
+      class_path: spoken2sign.retrieval.encoder.SignEncoder
+      init_args: {width: 96, views: 2}
+    views: {source: motion, angles: [0, 60], max_turn: 20}
     clipping: {frames: 12, crop: 0.15}
     jitter: {aspect: 1.2, tilt: 8, hands: 0.15}
-    detectors: 512
+    detectors: 384
     dropout: 0.3
     label_smoothing: 0.2
-    optimisation: {lr: 3.0e-3, weight_decay: 0.1, warmup: 0.1, decay: cosine}
+    optimisation: {lr: 4.0e-3, weight_decay: 0.1, warmup: 0.1, decay: cosine}
 data:
   class_path: spoken2sign.datamodules.SignAvatars
   init_args:
@@ -21,7 +21,7 @@ data:
     batch_size: 32
 trainer:
   devices: 1
-  max_epochs: 50
+  max_epochs: 30
   check_val_every_n_epoch: 10
   num_sanity_val_steps: 0
   callbacks:

@@ -49,6 +49,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         metavar="FILE",
         help="or cuts them here: a CSV of name, gloss, start and end, in frames",
     )
+    build.add_argument("--retriever", metavar="CKPT", help="then scores the takes, as `score` does")
     build.add_argument("--estimator", default="mediapipe", help="mediapipe (default), mmpose or mmpose:FILE")
     build.add_argument("--size", metavar="WxH", help="of the picture, for keypoints that do not record it")
     build.add_argument("--fps", type=float, help="for clips that do not record it (default: 25)")
@@ -85,6 +86,9 @@ def _build(options: argparse.Namespace) -> None:
     from spoken2sign.dictionary.build import build_dictionary
     from spoken2sign.keypoints.clips import parse_size
 
+    retriever = (
+        scoring.given_retriever(options) if options.retriever else None
+    )  # refused before the long work
     report = build_dictionary(
         options.source,
         options.output,
@@ -111,6 +115,8 @@ def _build(options: argparse.Namespace) -> None:
     }
     counts = ", ".join(f"{len(names)} {outcome}" for outcome, names in outcomes.items() if names)
     print(f"{options.output} holds {report.signs} sign{'s' * (report.signs != 1)}. Recordings: {counts}.")
+    if retriever:
+        scoring.score(options.output, retriever)
 
 
 def _info(options: argparse.Namespace) -> None:

@@ -73,12 +73,12 @@ class Views:
     def needs(self) -> "tuple[Need, ...]":
         return (self.source,)
 
-    def __call__(self, sample: "Sample", training: bool = False) -> list[Keypoints]:
+    def __call__(self, sample: "Sample", random: np.random.Generator | None = None) -> list[Keypoints]:
+        """With `random`, for training."""
         if self.source == "keypoints":
             assert sample.keypoints is not None
             return [sample.keypoints]
         assert sample.motion is not None
-        random = np.random.default_rng(int(torch.randint(2**62, ()))) if training else None
         return self.look(motion_points(sample.motion, Body.load(self.body)), sample.motion.fps, random)
 
     def look(self, points: Points, fps: float, random: np.random.Generator | None = None) -> list[Keypoints]:

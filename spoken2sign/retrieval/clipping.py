@@ -54,5 +54,5 @@ class Clipping:
             start = spare // 2 if random is None else random.integers(min(spare, 0), max(spare, 0) + 1)
             return (start + steps).clip(0, length - 1)
         first, last = (0, 0) if random is None else random.uniform(0, self.crop, 2)
-        shares = (steps + (0.5 if random is None else random.random(self.frames))) / self.frames
+        shares = (steps + (0.5 if random is None else random.random())) / self.frames
         return ((first + (1 - first - last) * shares) * length).astype(int).clip(0, length - 1)

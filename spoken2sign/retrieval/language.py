@@ -84,11 +84,12 @@ class InterModalityMixup(nn.Module):
         truths = clips.gather(1, labels[:, None]) + words[:, labels].T
         return (totals - (truths + clips + words.diagonal()) / 2).mean().float()
 
-    @torch.no_grad()
-    def guide(self, classifier: nn.Linear, progress: float) -> None:
-        """Draws the main classifier towards this one, less and less."""
-        for main, own in zip(classifier.parameters(), self.classifier.parameters(), strict=True):
-            main.lerp_(own, (1 - FIRST_MOMENTUM) * fading(progress))
+
+@torch.no_grad()
+def guide(classifier: nn.Module, mixup: nn.Module, progress: float) -> None:
+    """Draws the main classifier towards the mixup's, less and less."""
+    for name, weights in classifier.named_parameters():
+        weights.lerp_(mixup.get_parameter(f"classifier.{name}"), (1 - FIRST_MOMENTUM) * fading(progress))
 
 
 def fading(progress: float) -> float:

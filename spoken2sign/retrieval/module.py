@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 from torchmetrics import MetricCollection
 
@@ -22,7 +22,14 @@ from spoken2sign.networks.samples import Batch, Sample, Split
 from spoken2sign.networks.stored import require_same_network, store, stored
 from spoken2sign.networks.views import Points, Views, motion_points, project
 from spoken2sign.retrieval.clipping import Clipping
-from spoken2sign.retrieval.language import VECTOR_SIZE, InterModalityMixup, fading, gloss_vectors, soft_labels
+from spoken2sign.retrieval.language import (
+    VECTOR_SIZE,
+    InterModalityMixup,
+    fading,
+    gloss_vectors,
+    guide,
+    soft_labels,
+)
 from spoken2sign.retrieval.network import SignNetwork
 from spoken2sign.retrieval.trained import CHECKPOINT_KEY
 
@@ -77,9 +84,8 @@ class SignRecognition(Component):
     def build(self, glosses: list[str]) -> None:
         self.network = SignNetwork(self.unbuilt[0], glosses, self.detectors, self.dropout)
         self.numbers = {gloss: number for number, gloss in enumerate(glosses)}
-        self.mixup = (
-            InterModalityMixup(self.network.width, len(glosses)) if self.inter_modality_mixup else None
-        )
+        widths = self.network.widths if self.inter_modality_mixup else []
+        self.mixups = nn.ModuleList(InterModalityMixup(width, len(glosses)) for width in widths)
         self.register_buffer("vectors", torch.zeros(len(glosses), VECTOR_SIZE if self.word_vectors else 1))
 
     def configure_model(self) -> None:
@@ -167,20 +173,21 @@ class SignRecognition(Component):
         )
         features = self.network.features(batch.inputs)
         targets = soft_labels(labels, self.vectors, self.label_smoothing)
-        loss = F.cross_entropy(self.network.classifier(features), targets)
-        if self.mixup:
-            loss = loss + fading(self.progress) * self.mixup(features, labels, self.vectors)
+        heads = zip(self.network.classifiers, features, strict=True)
+        loss = torch.stack([F.cross_entropy(classify(own), targets) for classify, own in heads]).sum()
+        for mixup, own in zip(self.mixups, features, strict=False):
+            loss = loss + fading(self.progress) * mixup(own, labels, self.vectors)
         self.log("train/loss", loss, prog_bar=True, batch_size=len(labels))
         return loss
 
     def optimizer_step(self, *arguments: Any, **options: Any) -> None:
         super().optimizer_step(*arguments, **options)
-        if self.mixup:
-            self.mixup.guide(self.network.classifier, self.progress)
+        for mixup, classifier in zip(self.mixups, self.network.classifiers, strict=False):
+            guide(classifier, mixup, self.progress)
 
     def infer(self, batch: Batch) -> list[dict[str, Any]]:
         glosses = self.network.glosses
-        best = self.network(batch.inputs).float().softmax(1).topk(min(max(TOPS), len(glosses)))
+        best = self.network(batch.inputs).topk(min(max(TOPS), len(glosses)))
         return [
             {
                 "reference": " ".join(sample.glosses),

@@ -1,4 +1,4 @@
-"""An encoder, pooled over time, and a classifier of single signs."""
+"""An encoder, and classifiers of single signs on its features."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,44 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from spoken2sign.networks.encoder import Encoder
-from spoken2sign.networks.inputs import Inputs, within
+from spoken2sign.networks.encoder import Encoder, Features
+from spoken2sign.networks.inputs import Inputs
+
+
+class Pooling(nn.Module):
+    def __init__(self, inputs: int, detectors: int) -> None:
+        super().__init__()
+        self.detectors = (
+            nn.Sequential(nn.Linear(inputs, detectors), nn.BatchNorm1d(detectors)) if detectors else None
+        )
+
+    def forward(self, features: Features) -> Float[Tensor, "batch width"]:
+        if self.detectors is None:
+            return features.mean(1)
+        # What tells two signs apart often shows in a few frames, which a mean would thin out.
+        return self.detectors(features.flatten(0, 1)).unflatten(0, features.shape[:2]).max(1).values.relu()
 
 
 class SignNetwork(nn.Module):
+    """A head for each stream and, where there are several, one for all. A batch's clips are equally long."""
+
     def __init__(
         self, encoder: Encoder, glosses: Sequence[str], detectors: int = 0, dropout: float = 0.0
     ) -> None:
         super().__init__()
         self.encoder, self.glosses, self.dropout = encoder, list(glosses), nn.Dropout(dropout)
-        self.width = detectors or sum(encoder.widths)
-        self.detectors = nn.Linear(sum(encoder.widths), detectors) if detectors else None
-        self.norm = nn.LayerNorm(detectors) if detectors else nn.Identity()
-        self.classifier = nn.Linear(self.width, len(glosses))
+        widths = [*encoder.widths, sum(encoder.widths)] if len(encoder.widths) > 1 else encoder.widths
+        self.poolings = nn.ModuleList(Pooling(width, detectors) for width in widths)
+        self.widths = [detectors or width for width in widths]
+        self.classifiers = nn.ModuleList(nn.Linear(width, len(glosses)) for width in self.widths)
 
-    def features(self, inputs: Inputs) -> Float[Tensor, "batch width"]:
+    def features(self, inputs: Inputs) -> list[Float[Tensor, "batch width"]]:
+        """For each classifier."""
         encoded = self.encoder(inputs)
-        if self.detectors is None:
-            return self.dropout(encoded.pooled())
-        # What tells two signs apart often shows in a few frames, which a mean would thin out.
-        responses = self.detectors(encoded.joined())
-        outside = ~within(encoded.lengths, responses.shape[1])[..., None]
-        return self.dropout(self.norm(responses.masked_fill(outside, -torch.inf).max(1).values))
+        streams = [*encoded.streams, encoded.joined()]
+        return [self.dropout(pool(stream)) for pool, stream in zip(self.poolings, streams, strict=False)]
 
     def forward(self, inputs: Inputs) -> Float[Tensor, "batch glosses"]:
-        """Logits."""
-        return self.classifier(self.features(inputs))
+        """Probabilities, from the mean of the heads' logits."""
+        heads = zip(self.classifiers, self.features(inputs), strict=True)
+        return torch.stack([classify(features) for classify, features in heads]).float().mean(0).softmax(1)

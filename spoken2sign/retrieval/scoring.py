@@ -37,10 +37,10 @@ def score_takes(folder: str | Path, retriever: Retriever | str | Path) -> ScoreR
             confidences += retriever.confidences(motions, [take.gloss for take in batch])
         known = [float(confidence) for confidence in confidences if confidence is not None]
         if not all(0 <= confidence <= 1 for confidence in known):
-            raise InputError(f"The retriever gives confidences that are not from 0 to 1. Train it again.")
+            raise InputError("The retriever gives confidences that are not from 0 to 1. Train it again.")
         if takes and not known and not is_same:
             raise InputError(
-                f"The retriever knows none of the glosses in {folder}, such as {takes[0].gloss}. Train one on its "
+                f"The retriever knows no gloss of {folder}, such as {takes[0].gloss}. Train one on its "
                 f"takes: `spoken2sign fit --config retrieval/dictionary_small --data.root {folder}`."
             )
         with dictionary.transaction():

@@ -17,6 +17,7 @@ from spoken2sign.networks.encoder import Encoder
 from spoken2sign.networks.inputs import Inputs, stack_views
 from spoken2sign.networks.stored import load_network, stored
 from spoken2sign.networks.views import Views, motion_points, project
+from spoken2sign.retrieval import encoder  # noqa: F401
 from spoken2sign.retrieval.clipping import Clipping
 from spoken2sign.retrieval.interface import Retriever
 from spoken2sign.retrieval.network import SignNetwork
@@ -49,9 +50,9 @@ class TrainedRetriever(Retriever):
                 clips.append(self.views.look(points[self.clipping.choose(len(points))], motion.fps))
         if not clips:
             return [None] * len(numbers)
-        device = self.network.classifier.weight.device
+        device = next(self.network.parameters()).device
         inputs = Inputs._make(part if part is None else part.to(device) for part in stack_views(clips))
-        rows = iter(self.network(inputs).softmax(1).cpu())
+        rows = iter(self.network(inputs).cpu())
         return [None if number is None else float(next(rows)[number]) for number in numbers]
 
 
