@@ -26,8 +26,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from skin_contact import limb_gaps, surfaces
 
 # Model-labelled, from knowledge of ASL.
-HANDS_TOUCH = """again book cheese chair church dollar excuse friend hammer help house knife machine marry
-meet money month more name nice paper plus pray ready school shoes sit soap stand stop train week with word work"""
+HANDS_TOUCH = """
+again book cheese chair church dollar excuse friend hammer help house knife machine marry meet money
+month more name nice paper plus pray ready school shoes sit soap stand stop train week with word
+work
+"""
 FINGERSPELLED = "apartment asl back bar bus dog fix gum ok october"
 
 

@@ -35,7 +35,7 @@ def open_npz(path: str | Path, what: str) -> Iterator[np.lib.npyio.NpzFile]:
     if not Path(path).is_file():
         raise InputError(f"There is no file at {path}. Give the path of {what}.")
     try:
-        with np.lib.npyio.NpzFile(path) as arrays:
+        with np.lib.npyio.NpzFile(path) as arrays:  # type: ignore[arg-type, unused-ignore]
             yield arrays
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise InputError(f"{path} is not {what}, or is damaged: {error}. Get or make it again.") from error

@@ -44,7 +44,8 @@ def run(verb: str, arguments: Sequence[str]) -> None:
             raise InputError(
                 f"{options.output} is not a prior, and would be overwritten. Choose another name."
             ) from error
-    body, poses = Body.load(options.body), {}
+    body = Body.load(options.body)
+    poses: dict[str, torch.Tensor] = {}
     if files:
         poses |= dict.fromkeys(PARTS, torch.cat([Motion.load(file).pose_rotvecs for file in files]))
     if options.vposer:

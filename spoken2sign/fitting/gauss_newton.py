@@ -67,7 +67,7 @@ def _step(
 def eliminate(
     system: System, ties: Float[Tensor, "frames own"], sweep: Sweep
 ) -> tuple[Float[Tensor, "frames own border"], Float[Tensor, "frames border border"]]:
-    """Solves the frames' part for each border column, and gives what is left of the border. Works in place."""
+    """Solves the frames' part for each border column, and gives what is left of it. Works in place."""
     own = ties.shape[1]
     identity = torch.eye(own, device=ties.device, dtype=ties.dtype)
     inverses, borders = system[:, :own, :own], system[:, :own, own:]

@@ -53,8 +53,8 @@ PACE = by_column(
     (SLIDE, [0.002, 0.001, 0.001]),
     *((arm, 0.03) for arm in ARMS),
     *((arm[:2], 0.014) for arm in ARMS),
-    *((wrist, 0.07) for wrist in WRISTS),
-    *((fingers, 0.08) for fingers in FINGERS),
+    *((wrist, 0.11) for wrist in WRISTS),
+    *((fingers, 0.12) for fingers in FINGERS),
 )
 
 

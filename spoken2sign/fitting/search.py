@@ -75,7 +75,7 @@ HAND = Limb(
         *(
             [
                 {f"{finger}1_flex": _steps(0, 84, 4)},
-                {f"{finger}2_flex": [8, 50, 92], f"{finger}3_flex": [5, 30, 55]},
+                {f"{finger}2_flex": [8.0, 50, 92], f"{finger}3_flex": [5.0, 30, 55]},
             ]
             for finger in FINGERS[1:]
         ),
