@@ -1,6 +1,6 @@
 """Times `dictionary build` against keypoint detection alone, each as a command with an empty cache.
 
-python benchmarks/building.py [--count 24] [--data ../shared/data/wlasl]
+python benchmarks/building.py [--count 36] [--data ../shared/data/wlasl]
 """
 
 import argparse
@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument(
         "--data", type=Path, default=Path("../shared/data/wlasl"), help="has videos/, labels.csv"
     )
-    parser.add_argument("--count", type=int, default=24, help="videos, spread evenly over the table")
+    parser.add_argument("--count", type=int, default=36, help="videos, spread evenly over the table")
     options = parser.parse_args()
     header, *rows = (options.data / "labels.csv").read_text().splitlines()
     rows = rows[:: max(1, len(rows) // options.count)][: options.count]

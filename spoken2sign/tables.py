@@ -105,7 +105,7 @@ def read_table(path: str | Path, required: Sequence[str], optional: Sequence[str
             cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
             row = Row(dict(zip(columns, cells, strict=False)), str(path), line)
             line = header_line + reader.line_num + 1
-            is_comment = len(columns) > 1 and len(cells) == 1 and cells[0].startswith("# ")
+            is_comment = len(columns) > 1 and len(cells) == 1 and cells[0].startswith(("# ", "```"))
             if not any(cells) or is_comment or (len(columns) > 1 and list(map(_column, cells)) == columns):
                 continue
             if any(cells[len(columns) :]):

@@ -18,6 +18,7 @@ def read(tmp_path, content):
         "file,gloss,start\na.mp4,SCHÖN,1.5\n",
         "\ufefffile;gloss;start\r\na.mp4;SCHÖN;1,5\r\n;;\r\n",
         'My signs\n\nStart\t Gloss \tFILE\tnotes\n1.5\t"SCHO\u0308N"\ta.mp4\n',
+        "```csv\nfile,gloss,start\na.mp4,SCHÖN,1.5\n```\n",
         "sep=,\nfile, gloss, start,\n# first day\na.mp4, SCHÖN , 1.5,",
     ],
 )

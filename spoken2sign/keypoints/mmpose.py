@@ -20,7 +20,7 @@ from spoken2sign.keypoints import holistic
 from spoken2sign.keypoints.cache import cache_folder, file_digest
 from spoken2sign.keypoints.faces import View, find_views, most_active
 from spoken2sign.keypoints.footage import Footage
-from spoken2sign.keypoints.readers import array_to_keypoints
+from spoken2sign.keypoints.readers import OUTSIDE_CONFIDENCE
 from spoken2sign.keypoints.record import POINT_COUNT, SHOULDERS, Keypoints
 
 PAPER_CONFIG = "td-hm_hrnet-w48_dark-8xb32-210e_coco-wholebody-384x288"
@@ -88,9 +88,12 @@ class Mmpose:
         return track(most_active(views, footage, lambda view, every: self.to_keypoints(track(view, every))))
 
     def to_keypoints(self, detected: dict[str, np.ndarray]) -> Keypoints:
-        points, (width, height) = detected["points"].copy(), detected["size"].tolist()
-        points[points[:, SHOULDERS, 2].mean(1) < NOBODY_SCORE] = 0
-        return array_to_keypoints(points, "mmpose's result", (width, height), float(detected["fps"]))
+        xy, scores = detected["points"][..., :2], detected["points"][..., 2].clip(0, 1)
+        width, height = detected["size"].tolist()
+        somebody = scores[:, SHOULDERS].mean(1, keepdims=True) >= NOBODY_SCORE
+        inside = ((xy >= 0) & (xy <= (width, height))).all(-1)
+        confidence = np.where(inside, scores, scores.clip(max=OUTSIDE_CONFIDENCE)) * somebody
+        return Keypoints(np.nan_to_num(xy), confidence, (width, height), float(detected["fps"]))
 
 
 def _installed_package() -> Path:
