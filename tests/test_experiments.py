@@ -1,5 +1,7 @@
 import csv
+import importlib
 import json
+import math
 import os
 import signal
 import subprocess
@@ -26,10 +28,13 @@ from toy_corpora import (
 
 from spoken2sign.cli import main
 from spoken2sign.cli.configs import find_config, read_config, shipped_configs
+from spoken2sign.cli.experiment import ExperimentCLI
 from spoken2sign.cli.sweep import flags, next_settings, read_sweep
 
 SHORT = ("--trainer.max_epochs=3", "--trainer.check_val_every_n_epoch=1")
 PROGRAM = (sys.executable, "-m", "spoken2sign")
+TOY_DATA = {"segmentation": "toy_sentences", "backtranslation": "toy_runs"}
+TOY_DATA |= dict.fromkeys(("retrieval", "connector"), "toy_signs")
 
 
 class Interrupt(Callback):
@@ -66,7 +71,7 @@ def logged(folder, metric):
     return [float(row[metric]) for row in rows if row[metric]]
 
 
-def write_standing_signer(path, body):
+def write_standing_signer(path):
     from spoken2sign.keypoints.record import ELBOWS, EYES, NOSE, SHOULDERS, WRISTS
 
     points = np.zeros((3, 133, 3), np.float32)
@@ -82,23 +87,35 @@ def write_standing_signer(path, body):
     np.save(path, points)
 
 
-@pytest.mark.parametrize("name", shipped_configs())
+@pytest.mark.parametrize("name", [name for name in shipped_configs() if not name.startswith("pipeline/")])
 def test_every_config_runs_a_step(name, data, tmp_path, monkeypatch, body):
+    """A pipeline's config only names these, and has a test of its own."""
     monkeypatch.setenv("SPOKEN2SIGN_DATA", str(data))
-    folder = f"--trainer.default_root_dir={tmp_path / 'out'}"
-    if name.startswith("fitting/"):
-        write_standing_signer(tmp_path / "clips/one.npy", body)
+    kind, folder = name.partition("/")[0], f"--trainer.default_root_dir={tmp_path / 'out'}"
+    if kind == "fitting":
+        write_standing_signer(tmp_path / "clips/one.npy")
         assert main(["predict", "--config", name, f"--data.root={tmp_path / 'clips'}", folder]) == 0
         assert (tmp_path / "out/one.npz").is_file()
         return
     arguments = ["fit", "--config", name]
-    if name.startswith("sweeps/"):
+    if kind == "sweeps":
         sweep = read_sweep(find_config(name))
         arguments = [*sweep["command"][:-1], *flags(next_settings(sweep, []))]
+    elif kind != "text2gloss":
+        arguments += importlib.import_module(TOY_DATA[kind]).step_arguments(name, tmp_path, body)
     elif name.endswith(("mbart", "flan_t5")):
         arguments += [f"--model.pretrained={data / 'mbart'}", '--model.backbone={"dropout": 0.1}']
     result = command(*arguments, folder, "--trainer.fast_dev_run=1", "--trainer.devices=1")
-    assert result["train/loss"] > 0 and 0 <= result["val/bleu4"] <= 100
+    scores = [value for key, value in result.items() if key.startswith("val/")]
+    assert scores and all(0 <= score < math.inf for score in scores)
+
+
+def test_a_null_reaches_a_nested_class():
+    options = ["--config=retrieval/wlasl", "--data.root=.", "--model.encoder.weights=null"]
+    assert (
+        ExperimentCLI("fit", options).settings["model"]["init_args"]["encoder"]["init_args"]["weights"]
+        is None
+    )
 
 
 def test_a_run_logs_and_its_saved_config_repeats_it(run, tmp_path):

@@ -115,6 +115,9 @@ class ExperimentCLI(LightningCLI):
             self.config = parser.parse_args([*layers, *overrides])
         except (argparse.ArgumentError, OmegaConfBaseException) as error:
             raise self.refusal(error) from error
+        # Both `wandb agent` and, two classes deep, jsonargparse turn a null into this text.
+        for key in [key for key, value in self.config.items() if value == "None"]:
+            self.config[key] = None
 
     def refusal(self, error: Exception) -> InputError:
         cause = " ".join(PARSER_DETAIL.sub("", str(error)).split()).rstrip(".!")
