@@ -168,12 +168,6 @@ signs:
       - {shape: Y, at: centre, move: up 11 right 7 back 5, palm: forward left, fingers: up}
       - {move: down 10 forward 7 left 5, palm: down, fingers: forward left}
     hold: 0.16
-  HERE:
-    words: here
-    left: mirror
-    right: {shape: open-B, at: side, move: down 10 forward 3, palm: up, fingers: forward 4 left}
-    circle: [left 4, forward 4]
-    repeat: 2
   THERE:
     words: there
     right:
@@ -288,16 +282,6 @@ signs:
       - {part: palm, at: centre, move: right 13 up 3 forward 3, palm: left, fingers: up forward}
       - {at: centre, move: up 3 forward 8, arc: right 2 forward 2, palm: back, fingers: up 2 left}
     speed: 1.3
-  FRIEND:
-    words: friend
-    left:
-      - {shape: hook, at: centre, move: left 8 down 10, palm: up, fingers: right forward}
-      - {move: up 4, palm: down}
-    right:
-      - {shape: hook, part: index-pad, at: left index-pad, from: up, palm: down, fingers: left forward}
-      - {at: left index-pad, from: down, arc: right 7, palm: up}
-    speed: 0.7
-    hold: 0.16
   BOY:
     words: boy
     right:
@@ -469,12 +453,6 @@ signs:
       - {move: down 3, palm: down 2 forward, fingers: forward 2 up}
     repeat: 2
     speed: 1.3
-  LIKE:
-    words: like
-    right:
-      - {shape: open-8, part: middle-tip, at: chest, palm: back, fingers: left 3 up}
-      - {shape: 8, move: forward 14}
-    hold: 0.16
   LOVE:
     words: love
     left:
@@ -506,7 +484,7 @@ signs:
   UNDERSTAND:
     words: understand
     right:
-      - {shape: closed-X, part: index-knuckle, at: temple, move: right 3 forward 3 down 3, palm: back, fingers: up 3 left}
+      - {shape: hook, part: index-knuckle, at: temple, move: right 3 forward 3 down 3, palm: back, fingers: up 3 left}
       - {shape: 1}
     hold: 0.2
   SEE:
@@ -580,11 +558,11 @@ signs:
     hold: 0.16
   BUY:
     words: buy, purchase
-    left: {shape: open-B, at: centre, move: down 4 left 4 back 2, palm: up 2 right, fingers: forward 3 right 2 up}
+    left: {shape: open-B, at: centre, move: down 4 left 6 back 2, palm: up 2 right, fingers: forward 3 right}
     right:
-      - {shape: flat-O, part: middle, at: left palm, palm: up back, fingers: forward left}
-      - {move: forward 13 up 1 right 7, arc: up 4}
-    hold: 0.16
+      - {shape: flat-O, part: middle, at: left palm, palm: up left back, fingers: forward 3 left}
+      - {move: forward 12 right 6, arc: up 3}
+    hold: 0.25
   LIVE:
     words: live, life
     left: mirror
@@ -617,10 +595,10 @@ signs:
     repeat: 2
   WRITE:
     words: write
-    left: {shape: open-B, at: centre, move: down 3 left 3, palm: up 3 back right, fingers: forward 2 right 2 up}
+    left: {shape: open-B, at: centre, move: down 1 left 3 forward 3, palm: up 2 right, fingers: forward 3 right up}
     right:
-      - {shape: pinch, part: index-tip, at: left heel, palm: down left, fingers: forward 2 left up}
-      - {at: left middle-pad}
+      - {shape: pinch, part: index-tip, at: left heel, move: forward 1, palm: down left 2, fingers: forward 2 left up}
+      - {at: left middle-pad, move: back 2}
     repeat: 2
   STOP:
     words: stop
@@ -684,13 +662,6 @@ signs:
       - {shape: C, at: chest, move: up 2, palm: back 3 up, fingers: left 3 up}
       - {at: stomach, move: up 6, fingers: left}
     speed: 0.8
-  SLOW:
-    words: slow, slowly
-    left: {shape: flat, at: centre, move: down 4 left 2 forward 6, palm: down, fingers: forward right}
-    right:
-      - {shape: flat, part: middle-pad, at: left middle, palm: down, fingers: forward 2 left 3}
-      - {at: left back, move: left 2 back 2}
-    speed: 0.45
   SAME:
     words: same
     right:
@@ -701,7 +672,7 @@ signs:
     words: more
     left: mirror
     right:
-      - {shape: flat-O, part: middle-tip, at: centre, move: right 6 up 5, palm: left 2 back down, fingers: forward left up}
+      - {shape: flat-O, part: middle-tip, at: centre, move: right 5 up 5, palm: left 2 down, fingers: forward 2 left up 3}
       - {at: centre, move: up 5}
     repeat: 2
 
@@ -737,13 +708,6 @@ signs:
       - {shape: open-B, at: left palm, move: up 5 right 3, palm: down 2 left forward, fingers: forward left up}
       - {at: left palm}
     repeat: 2
-  BOOK:
-    words: book
-    left: mirror
-    right:
-      - {shape: flat, part: pinky-edge, at: centre, move: down 9, palm: left, fingers: forward 3 up}
-      - {at: centre, move: down 9, palm: up 2 left}
-    hold: 0.3
   WATER:
     words: water
     right:
