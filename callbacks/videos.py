@@ -47,7 +47,7 @@ class AvatarVideos(RowCollector):
                 continue
             paths.append(str(path))
             captions.append(
-                row.get("text", row["name"]) + (f" (no sign: {' '.join(skipped)})" if skipped else "")
+                (row.get("text") or row["name"]) + (f" (no sign: {' '.join(skipped)})" if skipped else "")
             )
         for logger in wandb_loggers(trainer) if paths else []:
             formats = ["mp4"] * len(paths)
@@ -65,5 +65,5 @@ class AvatarVideos(RowCollector):
         else:
             sentence = Sentence(row.get("text", ""), row["glosses"])
             translation = translate(sentence, self.dictionary, missing="skip", body=body)
-        translation.save(path, look=Look(size=self.size))
+        translation.save(path, look=Look(size=(self.size, self.size)))
         return [word for word, spelled in translation.missing if not spelled]

@@ -125,10 +125,10 @@ class Corpus(LightningDataModule):
 
     def filmed_splits(self) -> dict[Split, list[Sample]]:
         """The samples that have keypoints, without a val or test split that has none."""
-        splits: dict[Split, list[Sample]] = {"train": self.samples("train", ("keypoints",))}
+        splits: dict[Split, list[Sample]] = {"train": self.samples("train", ["keypoints"])}
         for split in ("val", "test"):
             try:
-                splits[split] = self.samples(split, ("keypoints",))
+                splits[split] = self.samples(split, ["keypoints"])
             except InputError as error:
                 print(f"There is no {split} split: {error}", file=sys.stderr)
         if outside := [one.name for own in splits.values() for one in own if ".." in Path(one.name).parts]:

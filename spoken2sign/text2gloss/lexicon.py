@@ -83,7 +83,7 @@ class Lexicon:
     def subwords(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        return Tokenizer.from_str(self.tokenizer)
+        return Tokenizer.from_str(self.tokenizer or "")
 
     @property
     def is_unspaced(self) -> bool:

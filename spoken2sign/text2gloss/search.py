@@ -1,6 +1,7 @@
 """Beam search over a batch. A sentence's result does not depend on the others."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from jaxtyping import Bool
@@ -65,7 +66,7 @@ def beam_search(
         going = (scores[:, 0] / (length + 2) ** search.length_penalty > best_scores) & (length < limits)
         if not going.any():
             break
-        rows = (firsts[:, None] + chosen // len(glosses))[going].flatten()
+        rows: Any = (firsts[:, None] + chosen // len(glosses))[going].flatten()
         signed = torch.cat([signed[rows], (chosen % len(glosses))[going].view(-1, 1)], 1)
         cache.self_attention_cache.reorder_cache(rows)
         if not going.all():
