@@ -33,12 +33,12 @@ LEGS = slice(11, 23)
 Phrase = tuple[str, str]  # its English, and its glosses
 TIMES = [("today", "TODAY"), ("tomorrow", "TOMORROW"), ("now", "NOW")]
 PEOPLE = [("i", "ME"), ("you", "YOU"), ("we", "WE")]
-VERBS = [("want", "WANT"), ("need", "NEED"), ("like", "LIKE"), ("have", "HAVE"), ("see", "SEE")]
+VERBS = [("want", "WANT"), ("need", "NEED"), ("love", "LOVE"), ("have", "HAVE"), ("see", "SEE")]
 THINGS = [
     ("water", "WATER"),
-    ("the book", "BOOK"),
+    ("the house", "HOUSE"),
     ("the school", "SCHOOL"),
-    ("a friend", "FRIEND"),
+    ("coffee", "COFFEE"),
     ("help", "HELP"),
     ("work", "WORK"),
 ]
@@ -59,14 +59,7 @@ def generate_corpus(folder: str | Path, sentences: int = 240, signers: int = 8, 
     script = all_sentences()
     if not 10 <= sentences <= len(script) or signers < 1:
         raise InputError(f"A synthetic corpus has 10 to {len(script):,} sentences, and a signer or more.")
-    cast = [
-        Signer(
-            normal(random, 1.0, SHAPE_COUNT),
-            random.uniform(0.7, 1.1),
-            normal(random, 0.03, len(SWAYING_JOINTS), 3),
-        )
-        for _ in range(signers)
-    ]
+    cast = [random_signer(random) for _ in range(signers)]
     chosen = [script[number] for number in random.permutation(len(script))[:sentences]]
     performers = [int(number) for number in random.integers(signers, size=sentences)]
     performed = perform(
@@ -88,6 +81,11 @@ def generate_corpus(folder: str | Path, sentences: int = 240, signers: int = 8, 
     write_table(folder / "segments.csv", ("name", "gloss", "start", "end"), segments)
     write_table(folder / "sentences.csv", ("name", "signer", "gloss", "text", "split"), rows)
     return folder
+
+
+def random_signer(random: np.random.Generator) -> Signer:
+    betas, pace = normal(random, 1.0, SHAPE_COUNT), random.uniform(0.7, 1.1)
+    return Signer(betas, pace, normal(random, 0.03, len(SWAYING_JOINTS), 3))
 
 
 def all_sentences() -> list[Phrase]:

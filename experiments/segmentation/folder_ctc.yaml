@@ -5,7 +5,7 @@ model:
     encoder:
       class_path: spoken2sign.networks.coordinates.CoordinateEncoder
       init_args: {width: 48, depth: 2, face: false}
-    losses: {label_priors: 0.7}
+    losses: {label_priors: 0.3, guidance: 1.0}
     jitter: {stretch: [0.8, 1.25], aspect: 1.15, tilt: 8, noise: 0.005, hands: 0.15}
     optimisation: {lr: 6.0e-3, weight_decay: 0.1, warmup: 0.05}
 data:

@@ -18,6 +18,7 @@ data:
     workers: 4
 trainer:
   max_epochs: 60
+  check_val_every_n_epoch: 5
   num_sanity_val_steps: 0
   gradient_clip_val: 20.0
   callbacks:

@@ -92,7 +92,9 @@ def cut_corpus(
         )
     cuts: Sequence[Sequence[tuple[int, int]] | InputError] = [sentence.spans for sentence in found.values()]
     if cutter:
-        cuts = cutter.cut_clips([(one.clip or one.path, found[one].glosses) for one in found], estimator)
+        cuts = cutter.cut_clips(
+            [(one.clip or one.path, found[one].glosses, found[one].signer) for one in found], estimator
+        )
     for (recording, sentence), spans in zip(found.items(), cuts, strict=True):
         if isinstance(spans, InputError):
             corpus.problems[recording] = str(spans)

@@ -16,6 +16,7 @@ BROWS_EYES_LIPS = [
 ]
 TIPS, KNUCKLES = [4, 8, 12, 16, 20], [2, 5, 9, 13, 17]
 BODY_FEATURES, HAND_FEATURES, FACE_FEATURES = 5 * len(BODY), 96, 2 * len(BROWS_EYES_LIPS) + 1
+SHAPE_PLACE_AND_TRAVEL = 71  # the first of a hand's features, which keep their direction
 # These bring lengths in shoulder widths, and their change from frame to frame, to about 1.
 HAND_GAIN, FACE_GAIN, SPEED_GAIN = 4.0, 8.0, 40.0
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -34,6 +34,9 @@ class Inputs(NamedTuple):
     lengths: Int[Tensor, " batch"]
     frames: UInt8[Tensor, "batch frames 3 height width"] | None = None  # RGB
 
+    def to(self, device: torch.device, **_: Any) -> "Inputs":
+        return self._make(None if part is None else part.to(device) for part in self)
+
 
 def stack_views(clips: Sequence[Sequence[Keypoints]], frames: Sequence[Tensor] | None = None) -> Inputs:
     """From each clip's views, and its pictures as (frames, 3, height, width). A clip may have only those."""
@@ -41,7 +44,7 @@ def stack_views(clips: Sequence[Sequence[Keypoints]], frames: Sequence[Tensor] |
     points = np.empty((len(clips), len(clips[0]), max(lengths), POINT_COUNT, 3), np.float32)
     for slots, views in zip(points, clips, strict=True):
         for slot, view in zip(slots, views, strict=True):
-            slot[: len(view), :, :2], slot[: len(view), :, 2] = view.xy, view.confidence
+            np.stack([view.xy[..., 0], view.xy[..., 1], view.confidence], axis=-1, out=slot[: len(view)])
             slot[len(view) :] = slot[len(view) - 1]
     sizes = torch.tensor([[view.size for view in views] for views in clips], dtype=torch.float32)
     steps = torch.arange(max(lengths))

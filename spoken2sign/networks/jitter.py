@@ -1,5 +1,6 @@
 """Training-time changes of pace and picture, the same for a clip's keypoints and its frames."""
 
+import cmath
 import math
 import os
 import zlib
@@ -73,7 +74,8 @@ class Jitter:
             view = self._shaken(resampled(view, count), random)
             view, size = mirrored(view) if is_mirrored else view, np.float32(view.size)
             offset = size * (0.5 + shift) - matrix @ (size / 2)
-            xy = view.xy.reshape(-1, 2) @ matrix.T + offset.astype(np.float32)
+            xy = view.xy.reshape(-1, 2) @ matrix.T
+            as_complex(xy)[:] += complex(*offset)
             moved.append(replace(view, xy=xy.reshape(view.xy.shape), depth=None))
         if frames is None or side is None:
             return moved, None
@@ -83,15 +85,20 @@ class Jitter:
         return moved, pictures.round().clamp(0, 255).byte()
 
     def _shaken(self, view: Keypoints, random: np.random.Generator) -> Keypoints:
-        xy = view.xy.copy()
+        xy = np.array(view.xy, np.float32, order="C")
         for hand in HANDS if self.hands else ():
             size, turn = random.uniform(-self.hands, self.hands, 2)
-            wrist = xy[:, hand.start, None]
-            xy[:, hand] = wrist + (xy[:, hand] - wrist) @ np.float32((1 + size) * rotation(turn))
+            points = as_complex(xy)[:, hand]
+            points[:] = points[:, :1] + (points - points[:, :1]) * cmath.rect(1 + size, turn)
         if self.noise:
             reach = 2 * random.uniform(0, self.noise) * shoulder_width(xy[::8], view.confidence[::8])
             xy += (random.random(xy.shape, np.float32) - 0.5) * reach
         return replace(view, xy=xy)
+
+
+def as_complex(xy: np.ndarray) -> np.ndarray:
+    """A view of float32 points, since numpy is slow along an axis of two."""
+    return xy.view(np.complex64)[..., 0]
 
 
 def rotation(angle: float) -> np.ndarray:

@@ -21,16 +21,25 @@ class Cutting:
         inside: The weight of a second's evidence for being in a sign, where boundaries were learned.
         edges: That of the evidence for a start or an end.
         glosses: That of a second's evidence for the sign's own gloss.
+        rounds: How often a corpus is cut again, with each gloss's other cuts as examples of its look.
+        likeness: The weight of that look, against the network's evidence for the gloss.
         paces: Each clip is also read at these factors on its length, and the evidence is averaged.
         mirror: Whether it is also read mirrored.
     """
 
     method: Literal["expected", "paper"] = "expected"
-    inside: float = 5.0
+    inside: float = 2.5
     edges: float = 0.35
-    glosses: float = 7.5
+    glosses: float = 5.0
+    rounds: int = 2
+    likeness: float = 25.0
     paces: tuple[float, ...] = ()
     mirror: bool = False
+
+    @property
+    def compares(self) -> bool:
+        """Whether a sentence's cuts depend on the others."""
+        return self.method == "expected" and self.rounds > 0
 
     def from_boundaries(
         self, edges: Float[np.ndarray, "frames 3"], own: Float[np.ndarray, "frames signs"], fps: float

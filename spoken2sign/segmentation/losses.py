@@ -102,9 +102,11 @@ class Losses:
             assert targets.step_labels is not None
             logs = torch.cat([logs[mask] for logs in outputs.heads])
             labels = targets.step_labels.repeat(len(outputs.heads))
-            losses["step_glosses"] = self.step_glosses * F.cross_entropy(
-                logs, labels, reduction="sum", label_smoothing=SMOOTHING
-            )
+            # Smoothing stays among the glosses, or the gaps would teach that rare ones are likely there.
+            in_signs, signed = logs[labels != BLANK, BLANK + 1 :].log_softmax(-1), labels[labels != BLANK] - 1
+            smoothing = -in_signs.mean(-1).sum() - F.nll_loss(in_signs, signed, reduction="sum")
+            plain = F.nll_loss(logs, labels, reduction="sum")
+            losses["step_glosses"] = self.step_glosses * (plain + SMOOTHING * smoothing)
         return {name: loss / len(targets.counts) for name, loss in losses.items()}
 
     def _ctc(self, heads: Sequence[Logs], lengths: Tensor, targets: Targets) -> Tensor:
@@ -120,5 +122,5 @@ class Losses:
             each = F.ctc_loss(
                 steps, targets.labels, lengths, targets.counts, BLANK, "none", zero_infinity=True
             )
-            losses.append((each - (added * mask).sum(1) * (each > 0)).sum())
+            losses.append((each - ((added - added.detach()) * mask).sum(1) * (each > 0)).sum())
         return torch.stack(losses).sum()

@@ -1,6 +1,7 @@
 """Trains and scores the segmentor."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -133,7 +134,9 @@ class Segmentation(Component):
     def collate(self, samples: list[Sample]) -> tuple[Inputs, Targets] | list[Inputs]:
         segmentor, epoch, stride = self.segmentor, self.current_epoch, self.network.encoder.stride
         if not self.trainer.training:
-            return segmentor.variants(samples)
+            # With the cuts already made, one reading is left to do, for the glosses.
+            plain = replace(segmentor, cutting=Cutting()) if self.cutting.compares else segmentor
+            return plain.variants(samples)
         counts = [
             self.jitter.length(segmentor.frames_read(sample), random_for(f"length {sample.name}", epoch))
             for sample in samples
@@ -159,9 +162,24 @@ class Segmentation(Component):
         self.log("train/loss", loss, prog_bar=True, batch_size=len(batch.samples))
         return loss
 
+    def on_validation_start(self) -> None:
+        """Sentences help each other, so every process cuts the split as a whole."""
+        if self.cutting.compares:
+            trainer, corpus = self.trainer, self.corpus
+            split = corpus.predict_split if trainer.predicting else "test" if trainer.testing else "val"
+            samples = corpus.samples(split, corpus.needs)
+            cuts = self.segmentor.cut(map(corpus.recordings(corpus.needs).load, samples))
+            self.cuts = {sample.name: own for sample, own in zip(samples, cuts, strict=True)}
+
+    on_test_start = on_predict_start = on_validation_start
+
     def infer(self, batch: Batch) -> list[dict[str, Any]]:
         readings, rows = self.segmentor.read(batch.inputs), []
-        all_cuts = self.segmentor.cut_readings(batch.samples, readings)
+        if self.cutting.compares:
+            all_cuts = [self.cuts[sample.name] for sample in batch.samples]
+        else:
+            drafts = self.segmentor.drafts(batch.samples, readings)
+            all_cuts = [draft if isinstance(draft, InputError) else draft.cuts for draft in drafts]
         for sample, (plain, *_), cuts in zip(batch.samples, readings, all_cuts, strict=True):
             found = beam_search(plain.logs, self.beams) if self.beams > 1 else greedy_search(plain.logs)
             rows.append(

@@ -1,7 +1,8 @@
 """A trained segmentor, which recognises glosses and cuts sentences. Its checkpoint is all that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +26,8 @@ from spoken2sign.networks.views import Views
 from spoken2sign.segmentation.ctc import BLANK, Span, forced_alignment, widened
 from spoken2sign.segmentation.cutting import Cutting, at_frames, in_frames
 from spoken2sign.segmentation.lattice import best_cuts
+from spoken2sign.segmentation.likeness import Likeness, Looks, looks_of
+from spoken2sign.segmentation.losses import SMOOTHING
 from spoken2sign.segmentation.network import UNKNOWN, Outputs, Recogniser
 from spoken2sign.segmentation.timing import Timing
 
@@ -33,6 +36,9 @@ CLIPS_AT_ONCE = 8
 LONGEST_SECONDS, MOST_GLOSSES = 600, 2000
 FAINTEST = -8.0  # one frame's log odds against a gloss count no more than this
 
+Cuts = list[Span] | InputError  # each gloss's source frames, or why there are none
+Sentence = tuple[Clip | Path, tuple[str, ...], str]
+
 
 class Reading(NamedTuple):
     """The network's outputs for one clip."""
@@ -40,6 +46,18 @@ class Reading(NamedTuple):
     logs: np.ndarray  # of each step's gloss probabilities
     edges: np.ndarray
     covered: float  # how many steps the clip lasts; the last one may reach beyond it
+
+
+@dataclass
+class Draft:
+    """A sentence's cuts so far, and what it takes to make them again."""
+
+    cuts: list[Span]
+    glosses: tuple[str, ...] = ()
+    signer: str = ""
+    frames: int = 0
+    looks: Looks | None = None
+    decide: Callable[[np.ndarray], list[Span]] | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +77,8 @@ class Segmentor:
         """Each clip in so many frames. `epoch` is None outside training."""
         encoder, clips, frames = self.network.encoder, [], []
         for sample, count in zip(samples, counts, strict=True):
-            views = self.views(sample, epoch is not None) if encoder.views else []
+            turn = None if epoch is None else random_for(f"turn {sample.name}", epoch)
+            views = self.views(sample, turn) if encoder.views else []
             views, pictures = jitter(
                 views, count, random_for(sample.name, epoch or 0), sample.frames, encoder.video
             )
@@ -91,50 +110,59 @@ class Segmentor:
     @torch.no_grad()
     def read(self, variants: Sequence[Inputs]) -> list[tuple[Reading, ...]]:
         """For each clip, a reading of each variant."""
-        return list(zip(*(self._readings(self.network(inputs), inputs) for inputs in variants), strict=True))
+        placed = (inputs.to(self.network.shares.device) for inputs in variants)
+        return list(zip(*(self._readings(self.network(inputs), inputs) for inputs in placed), strict=True))
 
-    def cut(self, samples: Sequence[Sample]) -> list[list[Span] | InputError]:
-        """Each gloss's source frames, or why a clip cannot be cut. The samples have what `needs` names."""
-        return self.cut_readings(samples, self.read(self.variants(samples)))
+    def cut(self, samples: Iterable[Sample | InputError]) -> list[Cuts]:
+        """Give a whole corpus at once, as sentences help each other. It is loaded a few clips at a time."""
+        drafts: list[Draft | InputError] = []
+        # S3D takes gigabytes for one clip.
+        size, waiting = (
+            1 if isinstance(self.network.encoder, two_stream.S3DEncoder) else CLIPS_AT_ONCE,
+            iter(samples),
+        )
+        while batch := list(islice(waiting, size)):
+            sound = [sample for sample in batch if isinstance(sample, Sample)]
+            found = iter(self.drafts(sound, self.read(self.variants(sound))) if sound else [])
+            drafts += [next(found) if isinstance(sample, Sample) else sample for sample in batch]
+        signed = [draft for draft in drafts if isinstance(draft, Draft) and draft.looks is not None]
+        if self.cutting.compares and len(signed) > 1:
+            self._compare(signed)
+        return [draft.cuts if isinstance(draft, Draft) else draft for draft in drafts]
 
-    def cut_clips(
-        self, sentences: Sequence[tuple[Clip | Path, tuple[str, ...]]], estimator: str = "mediapipe"
-    ) -> list[list[Span] | InputError]:
-        """`cut` for clips or motion files, each with its glosses."""
+    def cut_clips(self, sentences: Sequence[Sentence], estimator: str = "mediapipe") -> list[Cuts]:
+        """`cut` for clips or motion files, each with its glosses and its signer."""
         clips = [
-            replace(clip, name=str(at)) for at, (clip, _) in enumerate(sentences) if isinstance(clip, Clip)
+            replace(clip, name=str(at)) for at, (clip, *_) in enumerate(sentences) if isinstance(clip, Clip)
         ]
         failures = analyse(clips, estimator) if "keypoints" in self.needs else {}
-        cuts: dict[int, list[Span] | InputError] = {int(name): error for name, error in failures.items()}
-        waiting = [at for at in range(len(sentences)) if at not in cuts]
-        starts = range(0, len(waiting), size := 1 if self.network.encoder.stride > 2 else CLIPS_AT_ONCE)
-        for start in track(starts, len(starts), "Cutting sentences"):
-            samples = {}
-            for at in waiting[start : start + size]:
-                try:
-                    samples[at] = self._load(*sentences[at], estimator)
-                except InputError as error:
-                    cuts[at] = error
-            cuts.update(zip(samples, self.cut(list(samples.values())) if samples else [], strict=True))
-        return [cuts[at] for at in range(len(sentences))]
+        samples = (failures.get(str(at)) or self._load(one, estimator) for at, one in enumerate(sentences))
+        return self.cut(track(samples, len(sentences), "Cutting sentences"))
 
-    def _load(self, clip: Clip | Path, glosses: tuple[str, ...], estimator: str) -> Sample:
-        sample = Sample(str(clip), glosses=glosses)
-        for need in self.needs:
-            if need == "motion" and isinstance(clip, Path):
-                sample = replace(sample, motion=Motion.load(clip))
-            elif need == "keypoints" and isinstance(clip, Clip):
-                sample = replace(sample, keypoints=clip.keypoints(estimator))
-            elif need == "frames" and isinstance(clip, Clip) and (pictures := clip.pictures()):
-                sample = replace(sample, video=clip, frames=torch.from_numpy(np.stack(list(pictures))))
-            else:
-                raise InputError(f"{clip} has no {need}, which the segmentor reads. Give clips that have.")
-        self.frames_read(sample)
+    def _load(self, sentence: Sentence, estimator: str) -> Sample | InputError:
+        clip, glosses, signer = sentence
+        sample = Sample(str(clip), glosses=glosses, signer=signer)
+        try:
+            for need in self.needs:
+                if need == "motion" and isinstance(clip, Path):
+                    sample = replace(sample, motion=Motion.load(clip))
+                elif need == "keypoints" and isinstance(clip, Clip):
+                    sample = replace(sample, keypoints=clip.keypoints(estimator))
+                elif need == "frames" and isinstance(clip, Clip) and (pictures := clip.pictures()):
+                    sample = replace(sample, video=clip, frames=torch.from_numpy(np.stack(list(pictures))))
+                else:
+                    return InputError(
+                        f"{clip} has no {need}, which the segmentor reads. Give clips that have."
+                    )
+            self.frames_read(sample)
+        except InputError as error:
+            return error
         return sample
 
-    def cut_readings(
+    def drafts(
         self, samples: Sequence[Sample], readings: Sequence[Sequence[Reading]]
-    ) -> list[list[Span] | InputError]:
+    ) -> list[Draft | InputError]:
+        """Cuts each sentence by itself."""
         labels = [self.network.labels(sample.glosses) for sample in samples]
         runs: list[list[Span] | None] = [[] for _ in samples]
         if self.timing is None or self.cutting.method == "paper":
@@ -143,11 +171,11 @@ class Segmentor:
             # A gloss that it never learned may be any sign.
             padded[..., UNKNOWN] = padded[..., UNKNOWN:].logsumexp(-1)
             runs = forced_alignment(padded, torch.tensor([len(steps) for steps in logs]), labels)
-        return [self._cut(*clip) for clip in zip(samples, labels, readings, runs, strict=True)]
+        return [self._draft(*clip) for clip in zip(samples, labels, readings, runs, strict=True)]
 
-    def _cut(
+    def _draft(
         self, sample: Sample, labels: list[int], readings: Sequence[Reading], runs: list[Span] | None
-    ) -> list[Span] | InputError:
+    ) -> Draft | InputError:
         (frames, fps), plain = extent(sample), readings[0]
         if runs is None or frames < len(labels):
             return InputError(
@@ -155,24 +183,45 @@ class Segmentor:
                 "Check its glosses and its frame rate."
             )
         if not labels:
-            return []
+            return Draft([])
         if self.cutting.method == "paper":
-            return in_frames(widened(runs, labels, plain.logs), plain.covered, frames)
+            return Draft(in_frames(widened(runs, labels, plain.logs), plain.covered, frames))
         both = (
             at_frames(np.c_[one.edges, self._own(one.logs, labels)], one.covered, frames) for one in readings
         )
         edges, own = np.hsplit(sum(both, np.zeros(1)) / len(readings), [3])
-        if self.timing:
-            scores = self.cutting.from_boundaries(edges, own, fps)
-        else:
-            scores = self.cutting.from_runs(in_frames(runs, plain.covered, frames), own, fps)
-        return best_cuts(*scores, *(self.timing or Timing()).lengths(sample.glosses, frames, fps))
+        glosses, anchors = sample.glosses, in_frames(runs, plain.covered, frames) if runs else []
+
+        def decide(likeness: np.ndarray | float) -> list[Span]:
+            evidence = own + self.cutting.likeness * likeness
+            if self.timing:
+                scores = self.cutting.from_boundaries(edges, evidence, fps)
+            else:
+                scores = self.cutting.from_runs(anchors, evidence, fps)
+            return best_cuts(*scores, *(self.timing or Timing()).lengths(glosses, frames, fps))
+
+        is_compared = self.cutting.compares and self.network.encoder.views
+        looks = looks_of(self.views(sample)[0]) if is_compared else None
+        return Draft(decide(0.0), glosses, sample.signer, frames, looks, decide)
+
+    def _compare(self, drafts: Sequence[Draft]) -> None:
+        looks = [draft.looks for draft in drafts if draft.looks is not None]
+        likeness = Likeness(looks, [draft.signer for draft in drafts], [draft.frames for draft in drafts])
+        for _ in range(self.cutting.rounds):
+            evidence = likeness.evidence(
+                [draft.glosses for draft in drafts], [draft.cuts for draft in drafts]
+            )
+            for draft, own in zip(drafts, evidence, strict=True):
+                assert draft.decide
+                draft.cuts = draft.decide(own)
 
     def _own(self, logs: np.ndarray, labels: list[int]) -> np.ndarray:
         """If a step is in a sign, how much likelier each gloss is there than anywhere."""
         given_a_sign = logs[:, labels] - np.logaddexp.reduce(logs[:, BLANK + 1 :], axis=1, keepdims=True)
         shares = self.network.shares.cpu().numpy()[labels]
-        return np.where(shares > 0, given_a_sign - np.log(shares.clip(1e-9)), 0).clip(FAINTEST)
+        return np.where(
+            shares > 0, given_a_sign - np.log((1 - SMOOTHING) * shares + SMOOTHING / logs.shape[1]), 0
+        ).clip(FAINTEST)
 
     def _readings(self, outputs: Outputs, inputs: Inputs) -> list[Reading]:
         arrays = (
