@@ -1,3 +1,4 @@
+from .clips import CorpusClips
 from .corpus import Corpus
 from .csl_daily import CslDaily
 from .folder import Folder
@@ -7,4 +8,15 @@ from .signavatars import SignAvatars
 from .takes import CutSentences, Takes
 from .wlasl import Wlasl
 
-__all__ = ["Corpus", "CslDaily", "CutSentences", "Folder", "MsAsl", "Phoenix", "SignAvatars", "Takes", "Wlasl"]
+__all__ = [
+    "Corpus",
+    "CorpusClips",
+    "CslDaily",
+    "CutSentences",
+    "Folder",
+    "MsAsl",
+    "Phoenix",
+    "SignAvatars",
+    "Takes",
+    "Wlasl",
+]

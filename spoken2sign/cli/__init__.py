@@ -19,6 +19,10 @@ VERBS = {
     "validate": ("experiment", "score a component on the validation split"),
     "test": ("experiment", "score a component on the test split"),
     "predict": ("experiment", "run a component over data, on one device or many"),
+    "run": ("run", "go from a corpus to the paper's tables, in stages that resume"),
+    "evaluate": ("evaluate", "score motion or keypoint files by back-translation"),
+    "corpus": ("corpus", "generate a corpus, find its keypoints, or sign its sentences"),
+    "report": ("report", "write a run's tables, plots and sample videos"),
     "sweep": ("sweep", "run a W&B sweep file locally"),
 }
 

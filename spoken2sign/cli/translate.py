@@ -51,6 +51,12 @@ def make_parser() -> argparse.ArgumentParser:
     add("--check", action="store_true", help="only list the words that have no sign")
 
     add = parser.add_argument_group("signs").add_argument
+    add(
+        "--run",
+        type=Path,
+        metavar="DIR",
+        help="the dictionary, translator and connector of `spoken2sign run`",
+    )
     add("--dictionary", type=Path, metavar="DIR", help="default: the built-in ASL dictionary")
     add("--translator", type=Path, metavar="CKPT", help="a trained Text2Gloss checkpoint")
     add("--known-glosses", action="store_true", help="the translator picks only the dictionary's glosses")
@@ -103,6 +109,8 @@ def run(verb: str, arguments: Sequence[str]) -> None:
         rows = _read_rows(options)
         from spoken2sign.api import Signer
 
+    if options.run:
+        _take_from_run(options)
     passed_on = ("dictionary", "translator", "connector", "takes", "missing", "speed", "left_handed", "body")
     signer = Signer(**{name: getattr(options, name) for name in (*passed_on, "known_glosses")})
     if options.check:
@@ -116,6 +124,18 @@ def run(verb: str, arguments: Sequence[str]) -> None:
         _deliver(
             translation, [Path(str(path).replace(NUMBER, label)) for path in options.output], look, options
         )
+
+
+def _take_from_run(options: argparse.Namespace) -> None:
+    """Whatever the other options do not give."""
+    from spoken2sign.pipeline.folder import Run
+
+    finished = Run.load(options.run)
+    options.dictionary = options.dictionary or finished.required("dictionary")
+    options.translator = options.translator or finished.output("text2gloss")
+    options.connector = options.connector or finished.output("connector")
+    options.body = options.body or finished.settings.get("body")
+    options.known_glosses = bool(options.translator)
 
 
 @contextmanager

@@ -66,7 +66,7 @@ class Source:
         self.path, self.root = path, path if path.is_dir() else path.parent
         files = [child for _, children in walk(path) for child in children] if path.is_dir() else [path]
         self.notation = [self._named(file) for file in files if file.suffix.lower() in NOTATION_SUFFIXES]
-        self.recordings = [self._named(file) for file in files if _is_motion(file)]
+        self.recordings = [self._named(file) for file in files if is_motion(file)]
         for clip in clips_under(path, size, fps):
             self.recordings.append(self._named(clip.path, clip))
         self.recordings.sort(key=lambda recording: recording.name)
@@ -124,7 +124,7 @@ def _loosely(name: str, rank: int) -> str:
     return name.lstrip("0") if rank == _SPELLING_COUNT - 1 else name  # spreadsheets drop them
 
 
-def _is_motion(path: Path) -> bool:
+def is_motion(path: Path) -> bool:
     if path.suffix.lower() != ".npz":
         return False
     try:

@@ -30,12 +30,12 @@ class Optimisation:
     decay: Literal["linear", "cosine"] = "linear"
     floor: float = 0.0
 
-    def configure(self, module: LightningModule) -> Any:
-        """For `configure_optimizers`."""
+    def configure(self, module: LightningModule, groups: list[dict[str, Any]] | None = None) -> Any:
+        """For `configure_optimizers`. `groups` are the optimiser's, for parts with rates of their own."""
         adam = torch.optim.AdamW if self.decoupled else torch.optim.Adam
         fused = module.trainer.precision == "32-true"  # Lightning cannot clip for it under mixed precision
         optimizer = adam(
-            module.parameters(), self.lr, self.betas, weight_decay=self.weight_decay, fused=fused
+            groups or module.parameters(), self.lr, self.betas, weight_decay=self.weight_decay, fused=fused
         )
         steps = module.trainer.estimated_stepping_batches
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.rate_share(step, steps))

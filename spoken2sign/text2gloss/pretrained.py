@@ -11,15 +11,8 @@ from spoken2sign.text2gloss.lexicon import END, PAD, START, UNKNOWN_PIECE, Lexic
 from spoken2sign.text2gloss.network import Architecture, GlossNetwork, Noise
 
 
-def pruned_network(
-    name: str,
-    overrides: dict[str, Any],
-    language_tag: str | None,
-    language: str,
-    texts: Sequence[str],
-    glosses: Sequence[str],
-    noise: Noise,
-) -> GlossNetwork:
+def load_pretrained(name: str, overrides: dict[str, Any], language_tag: str | None) -> tuple[Any, Any, str]:
+    """The model, its tokenizer, and that tokenizer as JSON."""
     try:
         tag = {"src_lang": language_tag} if language_tag else {}
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **tag)
@@ -34,6 +27,19 @@ def pruned_network(
         ) from error
     if language_tag and language_tag not in tokenizer.get_vocab():
         raise InputError(f"{name} has no language {language_tag}. Correct --model.language_tag.")
+    return model, tokenizer, subwords
+
+
+def pruned_network(
+    name: str,
+    overrides: dict[str, Any],
+    language_tag: str | None,
+    language: str,
+    texts: Sequence[str],
+    glosses: Sequence[str],
+    noise: Noise,
+) -> GlossNetwork:
+    model, tokenizer, subwords = load_pretrained(name, overrides, language_tag)
     lexicon = Lexicon.learn(language, texts, glosses, subwords)
     encoder, decoder = model.get_encoder(), model.get_decoder()
     inputs, outputs = decoder.embed_tokens.weight.detach(), model.get_output_embeddings().weight.detach()
