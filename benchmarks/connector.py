@@ -7,6 +7,7 @@ DIR holds fits of the sentences, from `spoken2sign estimate`. With it, the conne
 """
 
 import argparse
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from training_runs import experiment, over_seeds
 
 from spoken2sign import Body, Motion
 from spoken2sign.connector.distance import DistanceConnector
+from spoken2sign.connector.interface import Pair
 from spoken2sign.connector.joins import FPS
 from spoken2sign.connector.learned import LearnedConnector
 
@@ -30,7 +32,7 @@ class Unrounded(DistanceConnector):
         self.connect_all(pairs)
         return torch.cat(self.found)
 
-    def frames_between(self, pairs, metres):  # type: ignore[no-untyped-def]
+    def frames_between(self, pairs: Sequence[Pair], metres: torch.Tensor) -> torch.Tensor:
         self.found.append(super().frames_between(pairs, metres))
         return self.found[-1]
 

@@ -20,6 +20,7 @@ def experiment(config: str, seed: int, *options: str) -> Iterator[ExperimentCLI]
         "--trainer.enable_progress_bar=false",
         "--trainer.enable_model_summary=false",
         "--trainer.callbacks=[]",
+        "--trainer.enable_checkpointing=false",
     )
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         place = f"--trainer.default_root_dir={folder}"

@@ -13,7 +13,7 @@ class CorpusClips(GivenClips):
             corpus: Such as spoken2sign.datamodules.Phoenix.
             batch_frames: About how many frames to fit at once. The default suits the device.
         """
-        recordings = corpus.recordings(("keypoints",))
+        recordings = corpus.recordings(["keypoints"])
         clips = {
             sample.name: replace(clip, name=f"motion/{sample.name}")
             for samples in corpus.filmed_splits().values()

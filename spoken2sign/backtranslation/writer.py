@@ -56,7 +56,7 @@ class Tokens:
     def subwords(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        return Tokenizer.from_str(self.tokenizer)
+        return Tokenizer.from_str(self.tokenizer or "")
 
     @cached_property
     def _numbers(self) -> tuple[dict[str, int], ...]:

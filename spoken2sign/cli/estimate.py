@@ -10,7 +10,7 @@ from spoken2sign.errors import InputError
 def run(verb: str, arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="spoken2sign estimate",
-        description="Fits 3D motion to each clip and writes DIR/NAME.npz. A fit that is already there is kept.",
+        description="Fits 3D motion to each clip and writes DIR/NAME.npz. Earlier fits are kept.",
     )
     parser.add_argument(
         "inputs", nargs="+", type=Path, metavar="INPUT", help="a video, keypoints, or a folder of them"

@@ -15,6 +15,7 @@ from spoken2sign.motion import Motion
 
 SAMPLES = 12  # along each transition, ends included, to measure its path and to look for collisions
 BATCH = 128
+FASTEST = 1.7  # metres a second, as the mean over a transition
 
 
 def eased(times: Tensor) -> Tensor:
@@ -29,8 +30,8 @@ class DistanceConnector(Connector):
         self.body = body
 
     def seconds(self, metres: Float[Tensor, "pairs"]) -> Float[Tensor, "pairs"]:
-        """From the path of the fingertip that goes farthest. Longer movements are also faster."""
-        return 0.06 + 0.42 * metres.sqrt()
+        """From the path of the fingertip that goes farthest. Longer movements are faster, up to a limit."""
+        return torch.maximum(0.1 + 0.25 * metres.sqrt(), metres / FASTEST)
 
     def frames_between(self, pairs: Sequence[Pair], metres: Float[Tensor, "pairs"]) -> Float[Tensor, "pairs"]:
         """At the pairs' frame rate, unrounded."""

@@ -56,7 +56,8 @@ def cut_corpus(
         raise InputError("Both --segmentor and --boundaries say where the signs are. Give one of them.")
     sentences = read_sentences(table) if table else []
     if not segmentor:
-        if not boundaries and not (boundaries := source.root / BOUNDARIES_NAME).is_file():
+        given, boundaries = boundaries, boundaries or source.root / BOUNDARIES_NAME
+        if not given and not boundaries.is_file():
             raise InputError(
                 f"{table} lists whole sentences. Give --segmentor CKPT or --boundaries FILE to cut them into "
                 "signs, or --labels CSV if each clip is one sign."
@@ -76,7 +77,8 @@ def cut_corpus(
             f"{boundaries or table} has no sign in the train split. Give those of the train split."
         )
 
-    corpus, found = CutCorpus(), {}
+    corpus = CutCorpus()
+    found: dict[Recording, Sentence] = {}
     places = _places(source, pictures_first=bool(cutter and "frames" in cutter.needs))
     for sentence in sentences:
         if (recording := _find(sentence.name, places, boundaries or table)) is None:

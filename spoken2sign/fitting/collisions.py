@@ -3,7 +3,6 @@
 One camera leaves depth open, so a relief pushes a hand the right way, forwards, however deep it starts.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -16,7 +15,7 @@ from spoken2sign.body.model import Body
 from spoken2sign.fitting.costs import Rows, beyond
 from spoken2sign.fitting.evidence import Evidence
 from spoken2sign.fitting.picture_terms import HAND_POINTS
-from spoken2sign.fitting.rig import Posed, Rig, at
+from spoken2sign.fitting.rig import Posed, Rig
 from spoken2sign.fitting.timeline import Timeline
 from spoken2sign.keypoints.record import NOSE
 
@@ -28,10 +27,11 @@ BETWEEN = [(n, n + 1, 0.5) for n in (1, 2, 5, 9, 13, 17)] + [
 ]
 PRESS_SPREAD, TOUCH_SPREAD, BODY_TOUCH_SPREAD = 0.004, 0.008, 0.025
 TOUCH_REACH = 0.12  # hands farther apart than this in depth are taken to pass each other
+TANGLED = 0.03
 BEHIND = 0.06  # a hand much deeper than this is taken to be beside or behind the body
-CHEST_REACH = 0.06  # most hands over the chest are well in front of it
+CHEST_REACH = 0.09  # most hands over the chest are well in front of it
 FACE_RADII = (0.085, 0.11)  # about the nose, across and up
-DEEPEST_PAIRS = 4
+SOFTNESS = 0.002  # of the nearest gap: points within about this of it share the push
 SURFACES = {
     # The joints whose skin it is, the cell size, and the radius that rounds its edge.
     "spine3": ("pelvis left_hip right_hip spine1 spine2 spine3 neck left_collar right_collar", 0.011, 0.008),
@@ -47,17 +47,24 @@ class Relief:
     joint: int
     corner: Float[Tensor, "2"]
     cell: float
-    patches: Float[Tensor, "cells 4"]  # a + bx + cy + dxy over each cell
+    patches: Float[Tensor, "cells 3 3"]  # the depths around each cell
 
     def depth(self, xy: Float[Tensor, "*batch 2"]) -> tuple[Tensor, Tensor, Tensor]:
-        """And its slopes along x and y."""
-        grid = (xy - self.corner) / self.cell
-        cells = grid.detach().floor().clamp(0, RELIEF_CELLS - 1)
-        x, y = (grid - cells).unbind(-1)
-        index = (cells[..., 0] * RELIEF_CELLS + cells[..., 1]).long()
-        a, b, c, d = self.patches.index_select(0, index.flatten()).T.reshape(4, *index.shape)
-        along_x = b + d * y
-        return a + along_x * x + c * y, along_x / self.cell, (c + d * x) / self.cell
+        """And its slopes along x and y. A quadratic spline, so that the slopes have no jumps."""
+        grid = ((xy - self.corner) / self.cell - 0.5).clamp(0, RELIEF_CELLS - 1.001)
+        cells = grid.detach().floor()
+        index = (cells[..., 0] * (RELIEF_CELLS - 1) + cells[..., 1]).long()
+        patches = self.patches.index_select(0, index.flatten()).permute(1, 2, 0).contiguous()
+        x, y = (grid - cells).flatten(0, -2).T
+        across, along_x = _spline(patches, x)
+        depth, along_y = _spline(across, y)
+        along_x = _spline(along_x, y)[0]
+        return depth.view_as(index), along_x.view_as(index) / self.cell, along_y.view_as(index) / self.cell
+
+
+def _spline(knots: Tensor, share: Tensor) -> tuple[Tensor, Tensor]:
+    before, after = knots[1] - knots[0], knots[2] - knots[1]
+    return knots[1] + (after * share.square() - before * (1 - share).square()) / 2, before.lerp(after, share)
 
 
 @cache
@@ -73,12 +80,8 @@ def reliefs(body: Body, device: torch.device) -> list[Relief]:
         lines = corner[:, None] + cell * torch.arange(RELIEF_CELLS + 1)
         across, up = (lines[..., None] - vertices.T[:2, None]).square() / (2 * rounding)
         front = torch.stack([(vertices[:, 2] - column - up).amax(1) for column in across]).clamp(min=-0.6)
-        front[[0, 1, -2, -1]] = front[:, [0, 1, -2, -1]] = -0.6  # flat, so that nothing rises beyond the grid
-        along_x = front.diff(dim=0)
-        patches = [front[:-1, :-1], along_x[:, :-1], front.diff(dim=1)[:-1], along_x.diff(dim=1)]
-        found.append(
-            Relief(JOINTS[name], corner.to(device), cell, torch.stack(patches, -1).flatten(0, 1).to(device))
-        )
+        patches = front.unfold(0, 3, 1).unfold(1, 3, 1).flatten(0, 1).contiguous()
+        found.append(Relief(JOINTS[name], corner.to(device), cell, patches.to(device)))
     return found
 
 
@@ -136,69 +139,64 @@ class Collisions:
         self.reach = doubt.clamp(max=1).sqrt()[:, None]  # the surer the depth, the less far contact may pull
         self.hands = torch.stack([rig.sites(hand) for hand in HAND_POINTS])
         self.radii, self.mixing = RADII.to(device), _sphere_mixing().to(device)
-        self.ends = torch.tensor([(n, n, 0) for n in range(21)] + BETWEEN, device=device)
-
-    def __call__(self, posed: Posed, frames: Tensor) -> Iterator[Rows]:
-        hands, touching = posed.points[:, self.hands], self.touching[frames]
-        yield self._between_hands(posed, hands, touching[:, :1], self.reach[frames])
-        yield self._against_body(posed, hands, touching[:, 1:], self.reach[frames])
-
-    def _between_hands(self, posed: Posed, hands: Tensor, touching: Tensor, reach: Tensor) -> Rows:
-        nearest, partners = hand_gaps(hands.detach()).min(2)
-        left = nearest.topk(DEEPEST_PAIRS, largest=False).indices
-        left = torch.cat([left, left[:, :1]], dim=1)  # the nearest pair again, for contact
-        pairs = torch.stack([left, partners.gather(1, left)], dim=1)
-        mixing = self.mixing[pairs]
-        apart = -(mixing @ hands).diff(dim=1)[:, 0]
-        distance = apart.square().sum(-1).add(1e-8).sqrt()
-        gaps = distance - (mixing @ self.radii).sum(1)
-        sign = gaps.new_tensor([-1 / PRESS_SPREAD] * DEEPEST_PAIRS + [1 / TOUCH_SPREAD])
-        residuals, slope = beyond(gaps * sign, 0.5)
-
-        def jacobian(factor: Tensor) -> Tensor:
-            # A sphere between two keypoints passes its push on to both.
-            ends = self.ends[pairs].transpose(1, 2)
-            sites = self.hands.flatten()[ends[..., :2].long() + self.hands.new_tensor([[0], [21]])]
-            shares = torch.stack([1 - ends[..., 2], ends[..., 2]], dim=-1) * gaps.new_tensor([[1], [-1]])
-            push = apart * (factor * slope * sign / distance)[..., None]
-            directions = shares.flatten(2)[..., None] * push[:, :, None]
-            return posed.jacobian(sites.flatten(1), directions.flatten(1, 2)).unflatten(1, (-1, 4)).sum(2)
-
-        weight = torch.cat([torch.full_like(gaps[:, 1:], self.penetration), touching], dim=1)
-        return Rows(
-            residuals,
-            jacobian,
-            weight,
-            torch.cat([torch.full_like(gaps[:, 1:], 4), reach * TOUCH_REACH / TOUCH_SPREAD], dim=1),
+        # For the pair of hands, then each hand against the torso and the head: once to push and once to pull.
+        self.signs = touching.new_tensor(
+            [-1 / PRESS_SPREAD] * 5 + [1 / TOUCH_SPREAD] + [1 / BODY_TOUCH_SPREAD] * 4
+        )
+        self.ranges = touching.new_tensor(
+            [TANGLED, *[BEHIND] * 4, TOUCH_REACH, *[CHEST_REACH] * 2, *[TOUCH_REACH] * 2]
         )
 
-    def _against_body(self, posed: Posed, hands: Tensor, touching: Tensor, reach: Tensor) -> Rows:
-        """For each hand, the point nearest to the torso and to the head; once to push and once to pull."""
-        found = []
-        for relief in self.reliefs:
-            place, rotation = posed.frame(relief.joint)
-            local = ((hands.flatten(1, 2) - place) @ rotation).view_as(hands)
-            depth, *slopes = relief.depth(local[..., :2])
-            gaps, nearest = (local[..., 2] - depth - self.radii).min(2, keepdim=True)
-            normals = torch.cat(
-                [-slope.gather(2, nearest) for slope in slopes] + [torch.ones_like(gaps)], dim=-1
-            )
-            sites = at(self.hands[..., None], nearest[..., 0].T)[..., 0].T
-            found.append(
-                (
-                    gaps[..., 0],
-                    normals @ rotation.mT,
-                    sites,
-                    torch.full_like(sites, posed.rig.joint_site[relief.joint]),
-                )
-            )
-        gaps, normals, sites, joints = (torch.cat(parts * 2, dim=1) for parts in zip(*found, strict=True))
-        sign = gaps.new_tensor([-1 / PRESS_SPREAD] * 4 + [1 / BODY_TOUCH_SPREAD] * 4)
-        residuals, slope = beyond(gaps * sign, 0.5)
+    def __call__(self, posed: Posed, frames: Tensor) -> Rows:
+        hands, sites = posed.points[:, self.hands], self.hands.flatten()
+        found = [
+            self._between_hands(hands),
+            *(self._against(relief, posed, hands) for relief in self.reliefs),
+        ]
+        gaps = torch.cat([gap for gap, _ in found], dim=1)
+        residuals, slope = beyond(gaps.repeat(1, 2) * self.signs, 0.5)
 
         def jacobian(factor: Tensor) -> Tensor:
-            return posed.jacobian(sites, normals * (factor * slope * sign)[..., None], joints)
+            bones = [None, *(posed.rig.joint_site[relief.joint] for relief in self.reliefs)]
+            rows = [
+                posed.gradient(sites, forces, bone) for (_, forces), bone in zip(found, bones, strict=True)
+            ]
+            return torch.cat(rows * 2, dim=1) * (factor * slope * self.signs)[..., None]
 
-        weight = torch.cat([torch.full_like(gaps[:, :4], self.penetration), touching], dim=1)
-        reach = reach * gaps.new_tensor([BEHIND] * 4 + [CHEST_REACH] * 2 + [TOUCH_REACH] * 2)
-        return Rows(residuals, jacobian, weight, reach * sign.abs())
+        weight = torch.cat([torch.full_like(gaps, self.penetration), self.touching[frames]], dim=1)
+        ranges = torch.where(self.signs > 0, self.reach[frames], 1) * self.ranges
+        return Rows(residuals, jacobian, weight, ranges * self.signs.abs())
+
+    def _between_hands(
+        self, hands: Tensor
+    ) -> tuple[Float[Tensor, "frames 1"], Float[Tensor, "frames 1 42 3"]]:
+        """The gap, and its gradient at each of the hands' points."""
+        gaps, radii = hand_gaps(hands), self.mixing @ self.radii
+        gap, shares = _soft_least(gaps.flatten(1))
+        pulls = shares.view_as(gaps) / (gaps + radii[:, None] + radii).clamp(min=1e-3)
+        left, right = (self.mixing @ hands).unbind(1)
+        forces = [
+            pulls.sum(2)[..., None] * left - pulls @ right,
+            pulls.sum(1)[..., None] * right - pulls.mT @ left,
+        ]
+        return gap[:, None], torch.cat([self.mixing.T @ force for force in forces], dim=1)[:, None]
+
+    def _against(
+        self, relief: Relief, posed: Posed, hands: Tensor
+    ) -> tuple[Float[Tensor, "frames 2"], Float[Tensor, "frames 2 42 3"]]:
+        place, rotation = posed.frame(relief.joint)
+        local = ((hands.flatten(1, 2) - place) @ rotation).view_as(hands)
+        depth, along_x, along_y = relief.depth(local[..., :2])
+        gaps, shares = _soft_least(local[..., 2] - depth - self.radii)
+        forces = (
+            torch.stack([-along_x * shares, -along_y * shares, shares], dim=-1).flatten(1, 2) @ rotation.mT
+        )
+        return gaps, forces[:, None] * torch.eye(2).to(forces).repeat_interleave(21, dim=1)[..., None]
+
+
+def _soft_least(gaps: Tensor) -> tuple[Tensor, Tensor]:
+    """The least, and each one's share in it. Picking one would let rounding choose, and move a hand."""
+    least = gaps.detach().amin(-1, keepdim=True)
+    nearness = ((least - gaps) / SOFTNESS).clamp(min=-20).exp()
+    total = nearness.sum(-1, keepdim=True)
+    return (least - SOFTNESS * total.log())[..., 0], nearness / total

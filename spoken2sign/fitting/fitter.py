@@ -75,7 +75,8 @@ class Fitter:
             return to_fits(self.body, self.whole_rig, clips, evidence, state, jaw, expression)
 
     def _gauss_newton(self, state: State, evidence: Evidence) -> State:
-        timeline, early = evidence.timeline, replace(self.weights, penetration=0, contact=0)
+        timeline = evidence.timeline
+        early = replace(self.weights, penetration=0, contact=0, space=self.weights.space / 3)
         if self.settings.search:
             state = self.arm_search(state, evidence)
         state = descend(self.problem(self.body_rig, evidence, early), state, timeline, BODY_STEPS)
@@ -149,30 +150,21 @@ class Fitter:
         if doubt is None:
             scale, prior, doubt = 2 * scale, prior.merged(), torch.ones_like(evidence.has_depth)
         chest_to_shoulders = self.shoulders.mean(0) - self.body.rest_joints[pose_terms.CHEST]
-        single: list[Callable[[Posed, Tensor], Cost]] = [
+        terms: list[Callable[[Posed, Tensor], Cost]] = [
             JointTerm(rig, evidence, weights.joint, scale),
             pose_terms.SpaceTerm(rig, chest_to_shoulders, weights.space * doubt),
         ]
         if weights.depth and evidence.has_depth.any():
-            single.append(DepthTerm(rig, evidence, weights.depth, scale))
-        several: list[Callable[[Posed, Tensor], Iterator[Cost]]] = [
-            pose_terms.PoseTerms(rig, evidence, prior, weights, doubt)
-        ]
+            terms.append(DepthTerm(rig, evidence, weights.depth, scale))
         if weights.penetration or weights.contact:
-            several.append(
-                Collisions(
-                    rig,
-                    self.body,
-                    weights.penetration,
-                    weights.contact * touching_in_picture(evidence, doubt),
-                    doubt,
-                )
-            )
+            touching = weights.contact * touching_in_picture(evidence, doubt)
+            terms.append(Collisions(rig, self.body, weights.penetration, touching, doubt))
+        priors = pose_terms.PoseTerms(rig, evidence, prior, weights, doubt)
 
         def costs(rows: State, frames: Tensor) -> Iterator[Cost]:
             posed = rig.pose(rows)
-            yield from (term(posed, frames) for term in single)
-            yield from (cost for terms in several for cost in terms(posed, frames))
+            yield from (term(posed, frames) for term in terms)
+            yield from priors(posed, frames)
 
         low, high, curved = (
             row[rig.free].to(self.device) for row in (*pose_terms.bounds(prior, weights), pose_terms.IS_HINGE)

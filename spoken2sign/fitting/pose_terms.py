@@ -39,7 +39,7 @@ USUAL_NEARNESS = 0.38  # a camera 2.6 m away
 ORIENTATION_SPREAD, SHAPE_SPREAD, NEARNESS_SPREAD = [0.04, 0.04, 0.1], 0.75, 0.28
 SLIDE_SPREAD = [0.15, 0.15, 0.05]  # metres
 UNSEEN_SPREAD, UPRIGHT_SPREAD = 0.08, 0.03  # radians
-POSE_SHARE, SPACE_SHARE = 0.3, 0.15  # a pose lasts several frames, and each of them counts its prior
+POSE_SHARE, SPACE_SHARE = 0.3, 0.3  # a pose lasts several frames, and each of them counts its prior
 SPACE_SPREAD = 0.07  # metres
 PRIOR_IN_GAP = 0.05  # so that a short gap is bridged straight, not by way of the usual pose
 
@@ -119,10 +119,10 @@ class PoseTerms:
 
 def signing_depth(height: Tensor) -> tuple[Tensor, Tensor]:
     """How far in front of the shoulders a wrist usually is at a height above them, and the slope of that."""
-    raised, at_face = ((height + 0.40) / 0.05).sigmoid(), ((height - 0.1) / 0.06).sigmoid()
-    return 0.26 * raised - 0.1 * at_face, 0.26 / 0.05 * raised * (1 - raised) - 0.1 / 0.06 * at_face * (
-        1 - at_face
-    )
+    # Two soft steps, at the waist and at the chin: their heights, their widths, and the depth that they add.
+    middle, width, rise = height.new_tensor([[-0.38, 0.1], [0.055, 0.06], [0.25, -0.08]])
+    steps = ((height[..., None] - middle) / width).sigmoid()
+    return (steps * rise).sum(-1), (steps * (1 - steps) * rise / width).sum(-1)
 
 
 class SpaceTerm:

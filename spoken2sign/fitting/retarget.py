@@ -83,7 +83,7 @@ def _on_mean_body(motions: Sequence[Motion], body: Body) -> list[Motion]:
             1.0,
         )
         yield Springs((rows - start[frames])[:, rig.free], stiffness)
-        yield from collisions(posed, frames)
+        yield collisions(posed, frames)
 
     low, high = (bound[rig.free] for bound in pose_terms.bounds(Prior.load(), Weights()))
     problem = Problem(

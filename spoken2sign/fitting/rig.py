@@ -142,26 +142,35 @@ class Posed:
 
     def jacobian(
         self,
-        sites: Int[Tensor, "*frames rows"],
+        sites: Int[Tensor, "rows"],
         directions: Float[Tensor, "frames rows 3"],
-        against: Int[Tensor, "*frames rows"] | None = None,
+        against: Int[Tensor, "rows"] | None = None,
     ) -> Float[Tensor, "frames rows free+1"]:
         """Of residuals that grow as `sites` move along `directions`, relative to the bones of `against`."""
-        wrenches = torch.cat([torch.linalg.cross(at(self.points, sites), directions), directions], dim=-1)
+        wrenches = torch.cat([torch.linalg.cross(self.points[:, sites], directions), directions], dim=-1)
         carried = self.rig.carried[sites]
         rows = torch.bmm(wrenches, self.twists).mul_(
             carried if against is None else carried - self.rig.carried[against]
         )
         if shape := self.rig.place(SHAPE):
-            dirs = at(self.shape_dirs, sites)
-            dirs = dirs if against is None else dirs - at(self.shape_dirs, against)
+            dirs = self.shape_dirs.index_select(1, sites)
+            dirs = dirs if against is None else dirs - self.shape_dirs[:, against]
             rows[..., shape] = (directions[..., None] * dirs).sum(2)
         return rows
 
-
-def at(
-    values: Float[Tensor, "frames sites ..."], sites: Int[Tensor, "*frames rows"]
-) -> Float[Tensor, "frames rows ..."]:
-    """The same sites in every frame, or each frame's own."""
-    flat = sites + torch.arange(len(values), device=sites.device)[:, None] * values.shape[1]
-    return values.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, flat.shape)
+    def gradient(
+        self,
+        sites: Int[Tensor, "sites"],
+        forces: Float[Tensor, "frames rows sites 3"],
+        against: int | None = None,
+    ) -> Float[Tensor, "frames rows free+1"]:
+        """The same, for residuals that each depend on all of `sites`."""
+        points = self.points[:, None, sites].expand_as(forces)
+        wrenches = torch.cat([torch.linalg.cross(points, forces), forces], dim=-1)
+        carried, dirs = self.rig.carried[sites], self.shape_dirs[:, sites]
+        if against is not None:
+            carried, dirs = carried - self.rig.carried[against], dirs - self.shape_dirs[:, against, None]
+        rows = ((wrenches.mT @ carried) * self.twists[:, None]).sum(2)
+        if shape := self.rig.place(SHAPE):
+            rows[..., shape] = forces.flatten(2) @ dirs.flatten(1, 2)
+        return rows

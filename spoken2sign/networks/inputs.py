@@ -35,7 +35,7 @@ class Inputs(NamedTuple):
     frames: UInt8[Tensor, "batch frames 3 height width"] | None = None  # RGB
 
     def to(self, device: torch.device, **_: Any) -> "Inputs":
-        return self._make(None if part is None else part.to(device) for part in self)
+        return Inputs(*(None if part is None else part.to(device) for part in self))  # type: ignore[arg-type]
 
 
 def stack_views(clips: Sequence[Sequence[Keypoints]], frames: Sequence[Tensor] | None = None) -> Inputs:

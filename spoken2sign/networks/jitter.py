@@ -72,7 +72,7 @@ class Jitter:
         is_mirrored, moved = random.random() < self.mirror, []
         for view in views:
             view = self._shaken(resampled(view, count), random)
-            view, size = mirrored(view) if is_mirrored else view, np.float32(view.size)
+            view, size = mirrored(view) if is_mirrored else view, np.array(view.size, np.float32)
             offset = size * (0.5 + shift) - matrix @ (size / 2)
             xy = view.xy.reshape(-1, 2) @ matrix.T
             as_complex(xy)[:] += complex(*offset)

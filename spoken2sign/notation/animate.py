@@ -61,7 +61,7 @@ def _backwards(keys: list[Keyframe]) -> list[Keyframe]:
 
 def _tracks(sign: Sign, keys: dict[str, list[Keyframe]], arm: Arm) -> dict[str, Track]:
     if sign.circle:
-        radii = sign.circle * MIRROR
+        radii = MIRROR * sign.circle
         count = sign.repeat * frames_for(np.pi * length(radii).sum(), sign.speed) + 2
         shares = {"right": 1, "left": 1 if sign.left == "mirror" else -1 if sign.left == "alternate" else 0}
         return {side: circling(keys[side][0], shares[side] * radii, sign.repeat, count, arm) for side in keys}

@@ -51,7 +51,7 @@ def keyframes(
             pivot = hand.centre(pose.part)
             place = _on_hand(left[number], pose.place) if pose.on_left_hand else find_place(pose.place, body)
         if pose.side is not None:
-            place = replace(place, facing=pose.side * flip)
+            place = replace(place, facing=flip * pose.side)
         keys.append(_keyframe(pose, hand, pivot, place, body, flip, paired))
     return keys
 
@@ -65,7 +65,7 @@ def _on_hand(key: Keyframe, part: str) -> Place:
 def _keyframe(
     pose: Pose, hand: Hand, pivot: Points, place: Place, body: Body, flip: Points, paired: bool
 ) -> Keyframe:
-    arm, move = arm_of(body), pose.move * flip
+    arm, move = arm_of(body), flip * pose.move
     # A move away from the place counts from where the hand touches it.
     gap = max(0.0, move @ place.facing)
 
@@ -76,7 +76,7 @@ def _keyframe(
             wrist[0] += past_midline(hand.placed_spheres(wrist, rotmat))
         return wrist
 
-    written = rotmat = frame(pose.fingers * flip, pose.palm * flip) @ _FROM_TEMPLATE
+    written = rotmat = frame(flip * pose.fingers, flip * pose.palm) @ _FROM_TEMPLATE
     wrist = wrist_for(rotmat)
     # A hand that yields moves the wrist, which changes what is comfortable.
     for _ in range(3):
@@ -91,4 +91,4 @@ def _keyframe(
         )
     if abs(axis_and_angle(rotmat @ written.T)[1]) > MAX_YIELD:
         raise InputError(f"{pose.where}: a wrist cannot turn that way here. Change `palm` or `fingers`.")
-    return Keyframe(pose, hand, place, gap, wrist, rotmat, swivel, pronation, pose.arc * flip)
+    return Keyframe(pose, hand, place, gap, wrist, rotmat, swivel, pronation, flip * pose.arc)

@@ -48,7 +48,7 @@ def plot_training(run: Run, results: Results, path: Path) -> None:
 def render_sample(motion: Path, caption: str, body: Body, path: Path) -> None:
     signed = Motion.load(motion)
     sentences = (TimedSentence(caption, 0.0, signed.seconds),)
-    Translation(signed, (), sentences, body=body).save(path, look=Look(size=VIDEO_SIDE))
+    Translation(signed, (), sentences, body=body).save(path, look=Look(size=(VIDEO_SIDE, VIDEO_SIDE)))
 
 
 def _save(figure: Figure, title: str, results: Results, path: Path) -> None:

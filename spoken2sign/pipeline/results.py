@@ -69,7 +69,7 @@ def _dictionary(folder: Path | None) -> dict[str, int] | None:
 
 
 def _beside_the_paper(corpus: str, setting: str, splits: Results, components: Results) -> Results:
-    rows = []
+    rows: list[tuple] = []
     for protocol, row in (("ceiling", paper.REAL_KEYPOINTS), ("refitted", setting), ("translated", setting)):
         for split in splits if protocol != "translated" or setting == paper.FRONTAL else ():
             table, name = paper.SETTINGS[row]

@@ -65,7 +65,6 @@ class Runner:
             self.describe().save()
             for name in [only] if only else self._leading_to(until):
                 self._bring_up_to_date(stages[name])
-            self.digests.save()
 
     def describe(self) -> Run:
         plan, root = self.plan, str(self.plan.settings["data.root"])
@@ -132,7 +131,9 @@ class Runner:
         return "unfinished" if not record["done"] else "" if stage.output.exists() else "output missing"
 
     def _bring_up_to_date(self, stage: Stage) -> None:
-        if not (state := self._state(stage)):
+        state = self._state(stage)
+        self.digests.save()
+        if not state:
             self.say(f"{stage.name}: up to date")
             return
         folder, key = self.folder / stage.name, self._key(stage)

@@ -12,6 +12,8 @@ from spoken2sign.segmentation.ctc import Span
 from spoken2sign.segmentation.lattice import Scores
 from spoken2sign.segmentation.network import END, INSIDE, START
 
+SURE_SHARE = 0.75  # of a gloss's best evidence; frames with less count against being in its sign
+
 
 @dataclass(frozen=True)
 class Cutting:
@@ -53,7 +55,8 @@ class Cutting:
     def from_runs(
         self, runs: Sequence[Span], own: Float[np.ndarray, "frames signs"], fps: float
     ) -> tuple[Scores, Scores]:
-        """CTC marks a moment of each sign, so a cut reaches that, and goes as far as its gloss is likely."""
+        """CTC marks a moment of each sign. A cut covers it, and goes on while its gloss stays as likely."""
+        own = own - SURE_SHARE * own.max(0).clip(0)
         sums, frames = running_sums(self.glosses * own / fps), np.arange(len(own) + 1)
         starts, ends = np.array(runs).T[..., None]
         return np.where(frames < ends, -sums, -np.inf), np.where(frames > starts, sums, -np.inf)

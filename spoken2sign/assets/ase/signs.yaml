@@ -377,10 +377,10 @@ signs:
     hold: 0.16
   NIGHT:
     words: night, evening
-    left: {shape: flat, at: centre, move: down 7 left 3, palm: down, fingers: right 3 forward}
+    left: {shape: flat, at: centre, move: down 7 left 4 back 1, palm: down, fingers: right 5 forward 2}
     right:
-      - {shape: bent, part: palm, at: left back, move: up 5, palm: down, fingers: forward 3 left 2}
-      - {at: left back}
+      - {shape: bent, at: left back, move: up 5 forward 0.5, palm: down, fingers: forward 3 left 2}
+      - {at: left back, move: forward 0.5}
     repeat: 2
   WEEK:
     words: week
@@ -634,7 +634,7 @@ signs:
   HAPPY:
     words: happy, glad
     left: mirror
-    right: {shape: open-B, at: chest-side, move: right 7 forward 4, palm: back, fingers: left 2 up}
+    right: {shape: open-B, at: chest-side, move: right 7 forward 3, palm: back, fingers: left 2 up}
     circle: [down 6, back 3]
     repeat: 2
     face: smile
@@ -688,9 +688,9 @@ signs:
     words: house
     left: mirror
     right:
-      - {shape: flat, part: middle-tip, at: centre, move: up 27, palm: left down, fingers: up 2 left 2 forward}
-      - {move: right 15 down 12, palm: left, fingers: up forward}
-      - {move: down 16, fingers: up forward 2}
+      - {shape: flat, part: middle-tip, at: centre, move: up 27 forward 3, palm: left down, fingers: up 2 left 2 forward}
+      - {move: right 16 down 12 forward 4, palm: left, fingers: up 2 forward}
+      - {move: down 16 forward 3, fingers: up forward}
   WORLD:
     words: world
     left: {shape: W, at: centre, move: left 7 down 3 forward 3, palm: right back, fingers: right forward}
