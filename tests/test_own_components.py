@@ -63,7 +63,9 @@ class EvenCuts:
     needs = ("motion",)
 
     def cut_clips(self, clips, estimator):
-        return [[(SIGN_FRAMES * at, SIGN_FRAMES * at + 5) for at in range(len(names))] for _, names in clips]
+        return [
+            [(SIGN_FRAMES * at, SIGN_FRAMES * at + 5) for at in range(len(names))] for _, names, _ in clips
+        ]
 
 
 class Grinning(SMPLSignX):

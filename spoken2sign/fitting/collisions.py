@@ -105,19 +105,20 @@ def lasting(signal: Float[Tensor, "frames ..."], timeline: Timeline) -> Float[Te
     return signal[timeline.neighbours(1)].mean(1).square()
 
 
+def over_face(evidence: Evidence, margin: float = 1.0) -> Float[Tensor, "frames 2"]:
+    """How surely each hand overlaps the face, grown by the factor `margin`, in the picture."""
+    from_nose = evidence.points[:, HAND_POINTS, :2] - evidence.points[:, None, None, NOSE, :2]
+    nearest = (from_nose / from_nose.new_tensor(FACE_RADII)).norm(dim=-1).amin(2)
+    seen = evidence.hands_seen * (evidence.confidence[:, NOSE, None] > 0)
+    return ((margin - nearest) / 0.08).clamp(min=-12).sigmoid() * seen
+
+
 def touching_in_picture(evidence: Evidence, doubt: Float[Tensor, "frames"]) -> Float[Tensor, "frames 5"]:
     """How surely the hands meet, and each rests on the chest, and on the face."""
     hands, seen = evidence.points[:, HAND_POINTS, :2], evidence.hands_seen
     [gaps] = evidence.timeline.gathered(lambda frames: [hand_gaps(hands[frames]).amin((1, 2))])
     together = ((0.012 - gaps) / 0.004).clamp(min=-12).sigmoid() * seen.all(1)
-    from_nose = ((hands - evidence.points[:, None, None, NOSE, :2]) / hands.new_tensor(FACE_RADII)).norm(
-        dim=-1
-    )
-    on_face = (
-        ((1 - from_nose.amin(2)) / 0.08).clamp(min=-12).sigmoid()
-        * seen
-        * (evidence.confidence[:, NOSE, None] > 0)
-    )
+    on_face = over_face(evidence)
     together, on_body = (
         lasting(sure, evidence.timeline) for sure in (together, torch.cat([seen, on_face], dim=1))
     )

@@ -36,6 +36,7 @@ for _side, _hand in enumerate(HAND_POINTS):
 
 
 LEAST_DOUBT, MOST_DOUBT = 0.06, 1.5
+USUAL_MISFIT = 0.35  # the mean squared residual that a good real clip leaves
 
 
 def project(
@@ -107,6 +108,7 @@ def persistence(rig: Rig, state: State, evidence: Evidence) -> Float[Tensor, "fr
 
     Noise that is fresh in every frame averages out, and the priors can give way to the detections. An
     estimator's bias does not, however long it lasts, and taken at its word it would bend limbs into depth.
+    Errors far below any estimator's, as in projected motion, are no reason for doubt.
     """
     timeline, term = evidence.timeline, JointTerm(rig, evidence, 1.0, 1.0)
 
@@ -115,7 +117,11 @@ def persistence(rig: Rig, state: State, evidence: Evidence) -> Float[Tensor, "fr
         return [rows.residuals.clamp(-2, 2) * rows.weight]
 
     [errors] = timeline.gathered(misfit)
-    pairs = torch.stack([errors[1:] * errors[:-1], errors[1:].square()]).sum(-1) * timeline.linked
-    repeated, total = pairs.new_zeros(2, len(timeline.lengths)).index_add_(1, timeline.clip[1:], pairs) + 1e-3
+    products = [errors[1:] * errors[:-1], errors[1:].square(), term.weight[1:].square().repeat(1, 2)]
+    pairs = torch.stack(products).sum(-1) * timeline.linked
+    sums = pairs.new_zeros(3, len(timeline.lengths)).index_add_(1, timeline.clip[1:], pairs)
+    repeated, total, count = sums + 1e-3
     correlation = (repeated / total).clamp(0, 0.99)
-    return (LEAST_DOUBT * ((1 + correlation) / (1 - correlation)) ** 1.5).clamp(max=MOST_DOUBT)[timeline.clip]
+    doubt = (LEAST_DOUBT * ((1 + correlation) / (1 - correlation)) ** 1.5).clamp(max=MOST_DOUBT)
+    size = (total / count / USUAL_MISFIT).clamp(max=1).square()
+    return (doubt * size).clamp(min=LEAST_DOUBT)[timeline.clip]

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from spoken2sign.body.anatomy import HINGE_INDEX, HINGES
 from spoken2sign.body.layout import FINGERS, PARENTS, SIDES
+from spoken2sign.fitting.collisions import over_face
 from spoken2sign.fitting.evidence import Evidence
 from spoken2sign.fitting.picture_terms import HAND_POINTS, project
 from spoken2sign.fitting.pose_terms import REST, SPACE_SPREAD, signing_depth
@@ -86,6 +87,8 @@ HAND = Limb(
 )
 SURPRISE = 20.0  # a misfit beyond this counts less and less
 POSE_WEIGHT = 2.5  # the grid is too coarse for the picture to decide alone
+# Metres in front of the shoulder, and the spread: the wrist of a hand that covers the face is usually at it.
+AT_FACE, AT_FACE_SPREAD = 0.17, 0.06
 BRANCH_TRAVEL = 0.25  # of the root's cost
 
 
@@ -142,10 +145,11 @@ class Search:
     def __call__(self, state: State, evidence: Evidence) -> State:
         limb, timeline = self.limb, evidence.timeline
         trust = _steadiness(evidence, [point for side in limb.points for branch in side for point in branch])
+        at_face = over_face(evidence, margin=1.3) * self.weights.contact * (limb is ARM)
 
         def score_roots(frames: Tensor) -> tuple[Tensor, Tensor]:
             """Each with its branches at their best."""
-            features = self._features(state[frames], evidence, trust[frames], frames)
+            features = self._features(state[frames], evidence, trust[frames], at_face[frames], frames)
             best = [
                 torch.bmm(few, self.tables.flatten(2)).unflatten(2, self.tables.shape[2:]).amin(2)
                 for few in features.transpose(0, 1).split(chunk_frames(self.device) // 8, dim=1)
@@ -171,7 +175,7 @@ class Search:
         return state
 
     def _features(
-        self, rows: State, evidence: Evidence, trust: Tensor, frames: Tensor
+        self, rows: State, evidence: Evidence, trust: Tensor, at_face: Tensor, frames: Tensor
     ) -> Float[Tensor, "frames parts features"]:
         limb, weights, posed = self.limb, self.weights, self.rig.pose(rows)
         points, confidence = evidence.points[frames], evidence.confidence[frames]
@@ -191,13 +195,13 @@ class Search:
                 stiffness
                 * (confidence[:, keypoints].square() * trust.unflatten(1, (2, -1))[:, side])[..., None]
             )
+            pulls, to_face = stiffness * seen, at_face[:, side] / AT_FACE_SPREAD**2
+            stiffness[:, -1, 2] += to_face
+            pulls[:, -1, 2] += to_face * AT_FACE
             rotation = posed.frame(self.parents[side])[1]
             metric = stiffness @ (rotation[..., :, None] * rotation[..., None, :]).flatten(2)
             unseen = evidence.unseen[frames, self.root_hinges[side][0], None, None] * min(1, weights.unseen)
-            parts = [
-                values.view(len(rows), len(limb.branches), -1)
-                for values in (metric, (stiffness * seen) @ rotation)
-            ]
+            parts = [values.view(len(rows), len(limb.branches), -1) for values in (metric, pulls @ rotation)]
             found.append(
                 torch.cat(
                     [*parts, torch.cat([1 - unseen, unseen], -1).expand(-1, len(limb.branches), -1)], dim=-1
