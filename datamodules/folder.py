@@ -81,7 +81,7 @@ class Folder(Corpus):
         for row in rows:
             sample = self.sample(row, sentences)
             if self.held_out:
-                split: Split = "val" if sample.signer == self.held_out else "train"
+                split: Split = "val" if sample.signer.casefold() == self.held_out.casefold() else "train"
             elif not has_splits:
                 split = drawn_split(sample)
             elif row["split"].lower() in SPLITS:

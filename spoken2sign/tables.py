@@ -102,7 +102,7 @@ def read_table(path: str | Path, required: Sequence[str], optional: Sequence[str
     rows, line = [], header_line + 1
     try:
         for raw in reader:
-            cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
+            cells = [unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in raw]
             row = Row(dict(zip(columns, cells, strict=False)), str(path), line)
             line = header_line + reader.line_num + 1
             is_comment = len(columns) > 1 and len(cells) == 1 and cells[0].startswith(("# ", "```"))

@@ -31,6 +31,7 @@ from spoken2sign.retrieval.choice import cheapest_path
 from spoken2sign.retrieval.clipping import Clipping
 from spoken2sign.retrieval.encoder import sign_features
 from spoken2sign.retrieval.language import InterModalityMixup, gloss_vectors, guide, soft_labels
+from spoken2sign.retrieval.summary import STATISTICS, Discriminant, lifted
 from spoken2sign.retrieval.trained import load_retriever
 
 SMALL = (
@@ -237,3 +238,22 @@ def test_signavatars_fits_are_read_upright(shared_data, body):
     points = motion_points(signavatars_motion(np.load(shared_data / "wlasl-motion/smplx.npz")["00336"]), body)
     nose, left_shoulder = points[:, [0, 5]].mean(0)
     assert nose[1] > 0.1 and nose[2] > 0.03 and left_shoulder[0] > 0.1
+
+
+def test_two_views_give_back_the_depth(body):
+    points = motion_points(performed(GLOSSES[0], body, 0), body)
+    width = np.linalg.norm(points[0, 5] - points[0, 6])
+    found = lifted([project(points, 25, angle) for angle in (0, 60)], (0, 60))
+    assert np.abs(found * [1, -1, 1] * width - points)[:, 91:].max() < 0.02
+
+
+def test_the_discriminant_looks_past_what_varies_within_a_gloss():
+    torch.manual_seed(0)
+    labels = torch.arange(400) % 4
+    style, glosses = torch.randn(3, STATISTICS), torch.randn(4, STATISTICS) / 20
+    examples = torch.randn(400, 3) @ style + glosses[labels] + torch.randn(400, STATISTICS) / 20
+    discriminant = Discriminant(4)
+    discriminant.learn(examples[:200], labels[:200])
+    plain = torch.cdist(examples[200:], examples[:200].view(50, 4, -1).mean(0)).argmin(1)
+    assert (plain == labels[200:]).float().mean() < 0.6
+    assert (discriminant(examples[200:]).argmax(1) == labels[200:]).float().mean() > 0.95

@@ -11,6 +11,7 @@ model:
     jitter: {aspect: 1.2, tilt: 8, hands: 0.15}
     detectors: 384
     dropout: 0.3
+    summary_weight: 12
     label_smoothing: 0.2
     optimisation: {lr: 4.0e-3, weight_decay: 0.1, warmup: 0.1, decay: cosine}
 data:

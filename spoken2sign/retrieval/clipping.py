@@ -46,6 +46,11 @@ class Clipping:
     def part(self, front: Keypoints) -> slice:
         return slice(0, len(front)) if self.window else raised_frames(front)
 
+    def all(self, length: int, random: np.random.Generator | None = None) -> slice:
+        """Every frame of that part; with `random`, less a crop."""
+        first, last = (0, 0) if random is None else (random.uniform(0, self.crop, 2) * length).astype(int)
+        return slice(first, length - last)
+
     def choose(self, length: int, random: np.random.Generator | None = None) -> Int[np.ndarray, " frames"]:
         """Among the frames of that part; with `random`, for training."""
         steps = np.arange(self.frames)

@@ -1,5 +1,6 @@
 """Trains and scores the recognition of single signs."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -31,9 +32,13 @@ from spoken2sign.retrieval.language import (
     soft_labels,
 )
 from spoken2sign.retrieval.network import SignNetwork
+from spoken2sign.retrieval.summary import summary
 from spoken2sign.retrieval.trained import CHECKPOINT_KEY
 
 MOST_KEPT_FRAMES = 600_000  # of posed motion; about 1 GB
+MOST_PASSES, ENOUGH_SUMMARIES = 4, 4000
+
+Random = np.random.Generator | None  # given in training
 
 
 class SignRecognition(Component):
@@ -48,6 +53,7 @@ class SignRecognition(Component):
         jitter: Jitter = Jitter(),  # noqa: B008
         detectors: int = 0,
         dropout: float = 0.0,
+        summary_weight: float = 0.0,
         label_smoothing: float = 0.2,
         word_vectors: str | None = None,
         inter_modality_mixup: bool = False,
@@ -57,6 +63,7 @@ class SignRecognition(Component):
         Args:
             detectors: How many features are pooled by their strongest response. 0 pools by the mean.
             dropout: Before the classifier.
+            summary_weight: Of a linear discriminant on the whole sign's statistics, beside the network.
             label_smoothing: The share of the target that goes to the other glosses.
             word_vectors: fastText's cc.LANGUAGE.300.vec.gz, from https://fasttext.cc/docs/en/crawl-vectors.html.
                 With it, that share goes mostly to glosses of like meaning.
@@ -76,13 +83,15 @@ class SignRecognition(Component):
         self.views, self.clipping, self.jitter = views, clipping, jitter
         self.detectors, self.dropout, self.label_smoothing = detectors, dropout, label_smoothing
         self.word_vectors, self.inter_modality_mixup = word_vectors, inter_modality_mixup
-        self.optimisation = optimisation
+        self.summary_weight, self.optimisation = summary_weight, optimisation
         self.needs = ("glosses", *views.needs)
         self.posed: dict[str, Points] = {}
         self.posed_frames = 0
 
     def build(self, glosses: list[str]) -> None:
-        self.network = SignNetwork(self.unbuilt[0], glosses, self.detectors, self.dropout)
+        self.network = SignNetwork(
+            self.unbuilt[0], glosses, self.detectors, self.dropout, self.summary_weight
+        )
         self.numbers = {gloss: number for number, gloss in enumerate(glosses)}
         widths = self.network.widths if self.inter_modality_mixup else []
         self.mixups = nn.ModuleList(InterModalityMixup(width, len(glosses)) for width in widths)
@@ -111,6 +120,7 @@ class SignRecognition(Component):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         network = {"encoder": self.network.encoder.blueprint, "detectors": self.detectors}
+        network["summary_weight"] = self.summary_weight
         seeing = {"angles": list(self.views.angles), "clipping": asdict(self.clipping)}
         store(checkpoint, CHECKPOINT_KEY, glosses=self.network.glosses, **network, **seeing)
 
@@ -128,6 +138,20 @@ class SignRecognition(Component):
     def configure_optimizers(self) -> Any:
         return self.optimisation.configure(self)
 
+    def on_train_start(self) -> None:
+        """The discriminant has a closed form. A small corpus is read several times, cropped and turned."""
+        if self.global_step or not self.network.discriminant:
+            return
+        samples, recordings = self.corpus.samples("train", self.needs), self.corpus.recordings(self.needs)
+        passes = min(MOST_PASSES, -(-ENOUGH_SUMMARIES // len(samples)))
+        summaries = [
+            self.summary(sample, random_for(sample.name, number) if number else None)
+            for sample in map(recordings.load, samples)
+            for number in range(passes)
+        ]
+        labels = torch.tensor([self.numbers[sample.glosses[0]] for sample in samples])
+        self.network.discriminant.learn(torch.stack(summaries), labels.repeat_interleave(passes))
+
     def on_validation_start(self) -> None:
         # A gloss that was never trained on still counts, as a miss.
         accuracy = Accuracy(self.glosses_in("test" if self.trainer.testing else "val"))
@@ -135,22 +159,29 @@ class SignRecognition(Component):
 
     on_test_start = on_validation_start
 
-    def collate(self, samples: list[Sample]) -> Inputs:
-        return stack_views([self.seen(sample, self.trainer.training) for sample in samples])
+    def collate(self, samples: list[Sample]) -> tuple[Inputs, Tensor | None]:
+        training = self.trainer.training
+        inputs = stack_views([self.seen(sample, training) for sample in samples])
+        if training or not self.network.discriminant:
+            return inputs, None
+        return inputs, torch.stack([self.summary(sample) for sample in samples])
 
     def seen(self, sample: Sample, training: bool) -> list[Keypoints]:
         random = random_for(sample.name, self.current_epoch) if training else None
+        views = self.frames(sample, self.clipping.choose, random)
+        return views if random is None else self.jitter(views, self.clipping.frames, random)[0]
+
+    def summary(self, sample: Sample, random: Random = None) -> Tensor:
+        return summary(self.frames(sample, self.clipping.all, random), self.views.angles)
+
+    def frames(self, sample: Sample, choose: Callable[[int, Random], Any], random: Random) -> list[Keypoints]:
         if self.views.source == "keypoints":
             [keypoints] = self.views(sample)
             keypoints = keypoints[self.clipping.part(keypoints)]
-            views = [keypoints[self.clipping.choose(len(keypoints), random)]]
-        else:
-            assert sample.motion is not None
-            points = self.points(sample)
-            views = self.views.look(
-                points[self.clipping.choose(len(points), random)], sample.motion.fps, random
-            )
-        return views if random is None else self.jitter(views, self.clipping.frames, random)[0]
+            return [keypoints[choose(len(keypoints), random)]]
+        assert sample.motion is not None
+        points = self.points(sample)
+        return self.views.look(points[choose(len(points), random)], sample.motion.fps, random)
 
     def points(self, sample: Sample) -> Points:
         """Posing the body costs more than a small network does, so each clip is posed once."""
@@ -171,7 +202,7 @@ class SignRecognition(Component):
         labels = torch.tensor(
             [self.numbers[sample.glosses[0]] for sample in batch.samples], device=self.device
         )
-        features = self.network.features(batch.inputs)
+        features = self.network.features(batch.inputs[0])
         targets = soft_labels(labels, self.vectors, self.label_smoothing)
         heads = zip(self.network.classifiers, features, strict=True)
         loss = torch.stack([F.cross_entropy(classify(own), targets) for classify, own in heads]).sum()
@@ -187,7 +218,7 @@ class SignRecognition(Component):
 
     def infer(self, batch: Batch) -> list[dict[str, Any]]:
         glosses = self.network.glosses
-        best = self.network(batch.inputs).topk(min(max(TOPS), len(glosses)))
+        best = self.network(*batch.inputs).topk(min(max(TOPS), len(glosses)))
         return [
             {
                 "reference": " ".join(sample.glosses),

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from spoken2sign.networks.encoder import Encoder, Features
 from spoken2sign.networks.inputs import Inputs
+from spoken2sign.retrieval.summary import Discriminant
 
 
 class Pooling(nn.Module):
@@ -28,7 +29,12 @@ class SignNetwork(nn.Module):
     """A head for each stream and, where there are several, one for all. A batch's clips are equally long."""
 
     def __init__(
-        self, encoder: Encoder, glosses: Sequence[str], detectors: int = 0, dropout: float = 0.0
+        self,
+        encoder: Encoder,
+        glosses: Sequence[str],
+        detectors: int = 0,
+        dropout: float = 0.0,
+        summary_weight: float = 0.0,
     ) -> None:
         super().__init__()
         self.encoder, self.glosses, self.dropout = encoder, list(glosses), nn.Dropout(dropout)
@@ -36,6 +42,8 @@ class SignNetwork(nn.Module):
         self.poolings = nn.ModuleList(Pooling(width, detectors) for width in widths)
         self.widths = [detectors or width for width in widths]
         self.classifiers = nn.ModuleList(nn.Linear(width, len(glosses)) for width in self.widths)
+        self.summary_weight = summary_weight
+        self.discriminant = Discriminant(len(glosses)) if summary_weight else None
 
     def features(self, inputs: Inputs) -> list[Float[Tensor, "batch width"]]:
         """For each classifier."""
@@ -43,7 +51,10 @@ class SignNetwork(nn.Module):
         streams = [*encoded.streams, encoded.joined()]
         return [self.dropout(pool(stream)) for pool, stream in zip(self.poolings, streams, strict=False)]
 
-    def forward(self, inputs: Inputs) -> Float[Tensor, "batch glosses"]:
-        """Probabilities, from the mean of the heads' logits."""
+    def forward(self, inputs: Inputs, summaries: Tensor | None) -> Float[Tensor, "batch glosses"]:
+        """Probabilities, from the mean of the heads' logits and the discriminant's scores."""
         heads = zip(self.classifiers, self.features(inputs), strict=True)
-        return torch.stack([classify(features) for classify, features in heads]).float().mean(0).softmax(1)
+        logits = torch.stack([classify(features) for classify, features in heads]).float().mean(0)
+        if self.discriminant:
+            logits = logits + self.summary_weight * self.discriminant(summaries)
+        return logits.softmax(1)

@@ -14,13 +14,14 @@ from spoken2sign.networks import coordinates, two_stream  # noqa: F401 (`rebuild
 from spoken2sign.networks.blueprints import rebuild
 from spoken2sign.networks.checkpoints import read_checkpoint
 from spoken2sign.networks.encoder import Encoder
-from spoken2sign.networks.inputs import Inputs, stack_views
+from spoken2sign.networks.inputs import stack_views
 from spoken2sign.networks.stored import load_network, stored
 from spoken2sign.networks.views import Views, motion_points, project
 from spoken2sign.retrieval import encoder  # noqa: F401
 from spoken2sign.retrieval.clipping import Clipping
 from spoken2sign.retrieval.interface import Retriever
 from spoken2sign.retrieval.network import SignNetwork
+from spoken2sign.retrieval.summary import summary
 
 CHECKPOINT_KEY = "retriever"
 
@@ -42,17 +43,19 @@ class TrainedRetriever(Retriever):
     @torch.no_grad()
     def confidences(self, motions: Sequence[Motion], glosses: Sequence[str]) -> list[float | None]:
         numbers = [self.numbers.get(gloss, self.numbers.get(fold(gloss))) for gloss in glosses]
-        clips = []
+        clips, summaries = [], []
         for motion, number in zip(motions, numbers, strict=True):
             if number is not None:
                 points = motion_points(motion, self.body)
                 points = points[self.clipping.part(project(points, motion.fps))]
                 clips.append(self.views.look(points[self.clipping.choose(len(points))], motion.fps))
+                if self.network.discriminant:
+                    summaries.append(summary(self.views.look(points, motion.fps), self.views.angles))
         if not clips:
             return [None] * len(numbers)
         device = next(self.network.parameters()).device
-        inputs = Inputs._make(part if part is None else part.to(device) for part in stack_views(clips))
-        rows = iter(self.network(inputs).cpu())
+        inputs = stack_views(clips).to(device)
+        rows = iter(self.network(inputs, torch.stack(summaries).to(device) if summaries else None).cpu())
         return [None if number is None else float(next(rows)[number]) for number in numbers]
 
 
@@ -60,7 +63,13 @@ def load_retriever(path: str | Path, body: Body | None = None) -> TrainedRetriev
     """One that learned from 2D keypoints sees each take from the front."""
     checkpoint = read_checkpoint(path)
     with stored(checkpoint, CHECKPOINT_KEY, path) as saved:
-        network = SignNetwork(rebuild(Encoder, saved["encoder"], path), saved["glosses"], saved["detectors"])
+        network = SignNetwork(
+            rebuild(Encoder, saved["encoder"], path),
+            saved["glosses"],
+            saved["detectors"],
+            0,
+            saved["summary_weight"],
+        )
         load_network(network, checkpoint)
         views, clipping = Views("motion", tuple(saved["angles"])), Clipping(**saved["clipping"])
     with Path(path).open("rb") as file:
