@@ -35,7 +35,7 @@ def captioned(frames: Iterable[np.ndarray], signing: Signing) -> Iterator[np.nda
         )
         bottom = height - sentence_px // 3
         if sentence := _current(signing.sentences, time):
-            lines = _lines(sentence.text, sentence_px, int(WIDTH_SHARE * width))
+            lines = _even_lines(sentence.text, sentence_px, int(WIDTH_SHARE * width))
             # A long sentence passes line by line, so that it never covers the hands.
             line = int(len(lines) * (time - sentence.start) / max(sentence.end - sentence.start, 1e-6))
             _paste(frame, lines[min(line, len(lines) - 1)], sentence_px, bottom)
@@ -61,6 +61,14 @@ def _font(text: str, px: int) -> ImageFont.FreeTypeFont:
     return _load_font(
         "NotoSansCJK-subset.otf" if re.search(f"[{EAST_ASIAN}]", text) else "DejaVuSans.ttf", px
     )
+
+
+@lru_cache(maxsize=16)
+def _even_lines(text: str, px: int, width: int) -> list[str]:
+    """Each line stays equally long on screen, so the last must not be a lone word."""
+    count, widths = len(_lines(text, px, width)), range(width // 2, width + 1, px)
+    narrower = (_lines(text, px, less) for less in widths if count > 1)
+    return next((lines for lines in narrower if len(lines) == count), _lines(text, px, width))
 
 
 @lru_cache(maxsize=16)
