@@ -73,7 +73,9 @@ def main() -> None:
         "no search": {"settings": Settings(search=False)},
     }
     hard = [cropped(shot) for shot in shots["a fifth of the hands dropped"]]
-    print("\n| fit | arms | fingers | jitter | unseen wrists | lean (degrees) |\n|---|---|---|---|---|---|")
+    print(
+        "\n| fit | seen arms | fingers | jitter | unseen wrists | lean (degrees) |\n|---|---|---|---|---|---|"
+    )
     hidden = torch.cat([torch.from_numpy(shot.keypoints.confidence[:, WRISTS] == 0) for shot in hard])
     for name, choices in ablations.items():
         fits, points = fit(hard, **choices)
@@ -82,7 +84,7 @@ def main() -> None:
         spine = torch.cat([clip[:, 5:7].mean(1) - clip[:, 11:13].mean(1) for clip in points])
         true_spine = torch.cat([shot.truth[:, 5:7].mean(1) - shot.truth[:, 11:13].mean(1) for shot in hard])
         lean = torch.cosine_similarity(spine, true_spine).clamp(max=1).acos().rad2deg().mean()
-        cells = (*errors_mm(points, hard), jitter_mm(points), unseen, lean)
+        cells = (*errors_mm(points, hard, ~hidden), jitter_mm(points), unseen, lean)
         print(f"| {name} |", " | ".join(f"{cell:.1f}" for cell in cells), "|", flush=True)
     print(f"The true motion's jitter is {jitter_mm([shot.truth for shot in hard]):.1f}.")
 
@@ -93,13 +95,13 @@ def main() -> None:
     print(f"\nAlone on the CPU against batched on {options.device}, the farthest point of each of 20 clips:")
     print(f"median {apart.median():.3f} mm, most {apart.max():.3f} mm")
     if options.device.type == "cuda":
-        fitter, many = Fitter(device=options.device), clips * 10
-        fitter(many)
-        start = time.perf_counter()
-        fitter(many)
-        rate = sum(map(len, many)) / (time.perf_counter() - start)
-        memory = torch.cuda.max_memory_allocated() / 1e9
-        print(f"{torch.cuda.get_device_name()}: {rate:,.0f} frames/s, {memory:.1f} GB")
+        fitter = Fitter(device=options.device)
+        for many in (clips, clips * 10):
+            fitter(many)
+            frames, start = sum(map(len, many)), time.perf_counter()
+            fitter(many)
+            rate, memory = frames / (time.perf_counter() - start), torch.cuda.max_memory_allocated() / 1e9
+            print(f"{torch.cuda.get_device_name()}, {frames:,} frames: {rate:,.0f} a second, {memory:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,13 @@ and are given our start, priors, limits and smoothness. They have no face or col
 """
 
 import argparse
+import contextlib
 import multiprocessing
 import resource
+import tempfile
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +23,7 @@ import torch
 from projected_motion import Shot, corpus_motions, errors_mm, shoot
 
 from spoken2sign.body.anatomy import Anatomy
+from spoken2sign.body.export import export_body
 from spoken2sign.body.layout import COCO_IN_SMPLX
 from spoken2sign.fitting import pose_terms
 from spoken2sign.fitting.costs import geman_mcclure, total_energy
@@ -32,18 +36,22 @@ from spoken2sign.motion import FILE_JOINTS, Motion
 AUTHORS_STAGES = [(7143, 0), (7143, 0), (144, 0), (1, 0.0025), (1, 1)]
 
 
+@cache
+def smplx_model(frames: int) -> smplx.SMPLX:
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(None):
+        export_body(path := f"{folder}/SMPLX_NEUTRAL.npz")
+        model = smplx.SMPLX(
+            path, use_pca=False, flat_hand_mean=True, use_face_contour=True, batch_size=frames
+        )
+    return model.requires_grad_(False)
+
+
 class ThroughTheMesh:
     def __init__(self, fitter: Fitter, shot: Shot) -> None:
         self.fitter, self.anatomy = fitter, Anatomy(fitter.body)
         self.evidence = fitter.evidence([shot.keypoints])
         self.start = fitter.start(self.evidence)
-        self.model = smplx.SMPLX(
-            str(fitter.body.path),
-            use_pca=False,
-            flat_hand_mean=True,
-            use_face_contour=True,
-            batch_size=len(self.start),
-        ).requires_grad_(False)
+        self.model = smplx_model(len(self.start))
         self.smoothness = pose_terms.smoothness(fitter.whole_rig, 1.0)
         self.weigh(1, 1)
 
@@ -147,12 +155,14 @@ def main() -> None:
     parser.add_argument("--lbfgs-frames", type=int, default=3)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    fitter = Fitter()
+    fitter, for_autograd = Fitter(), Fitter()  # the first one's tables are made in inference mode
     motions = corpus_motions(options.data, "val")
     shots = [shoot(motion, fitter.body, seed, 0) for seed, motion in enumerate(motions)]
     few = shots[:: len(shots) // options.adam_clips][: options.adam_clips]
     single = [replace(shot, keypoints=shot.keypoints[10:11]) for shot in shots[: options.lbfgs_frames]]
     fitter([shots[1].keypoints])
+    for shot in (*few, *single):  # loading is not timed
+        smplx_model(len(shot.keypoints))
 
     def ours(clips):
         return [fitter.body.keypoints(fit.motion) for fit in clips]
@@ -160,8 +170,8 @@ def main() -> None:
     frames = sum(len(shot.truth) for shot in few)
     fits, our_seconds = timed(lambda: fitter([shot.keypoints for shot in few]))
     _, corpus_seconds = timed(lambda: fitter([shot.keypoints for shot in shots[:64]]))
-    found, adam_seconds = timed(lambda: [adam(fitter, shot) for shot in few])
-    _, lbfgs_seconds = timed(lambda: [staged_lbfgs(fitter, shot) for shot in single])
+    found, adam_seconds = timed(lambda: [adam(for_autograd, shot) for shot in few])
+    _, lbfgs_seconds = timed(lambda: [staged_lbfgs(for_autograd, shot) for shot in single])
     adam_fps, lbfgs_fps = frames / adam_seconds, len(single) / lbfgs_seconds
     print(f"{options.threads} thread(s)\n")
     print("| solver | frames/s | × Adam | × L-BFGS | arms, fingers (mm) |\n|---|---|---|---|---|")

@@ -57,9 +57,15 @@ def shoot(
     return Shot(Keypoints(xy.astype(np.float32), confidence, PICTURE, motion.fps), truth, camera)
 
 
-def errors_mm(found: list[torch.Tensor], shots: list[Shot]) -> tuple[float, float]:
-    """Mean error of elbows and wrists from the shoulders' midpoint, and of fingers from their wrist."""
+def errors_mm(
+    found: list[torch.Tensor], shots: list[Shot], scored: torch.Tensor | slice = slice(None)
+) -> tuple[float, float]:
+    """Mean error of elbows and wrists from the shoulders' midpoint, and of fingers from their wrist.
+
+    `scored` picks limbs, by frame and side.
+    """
     error = torch.cat(found) - torch.cat([shot.truth for shot in shots])
-    arms = error[:, ELBOWS + WRISTS] - error[:, SHOULDERS].mean(1, keepdim=True)
-    fingers = torch.cat([error[:, hand][:, 1:] - error[:, hand][:, :1] for hand in HANDS], dim=1)
-    return 1000 * float(arms.norm(dim=-1).mean()), 1000 * float(fingers.norm(dim=-1).mean())
+    arms = torch.stack([error[:, ELBOWS], error[:, WRISTS]], dim=2)
+    arms = arms - error[:, None, SHOULDERS].mean(2, keepdim=True)
+    fingers = torch.stack([error[:, hand][:, 1:] - error[:, hand][:, :1] for hand in HANDS], dim=1)
+    return tuple(1000 * float(part[scored].norm(dim=-1).mean()) for part in (arms, fingers))
