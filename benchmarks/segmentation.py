@@ -161,7 +161,7 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--keep", type=Path, help="a folder for the runs, which also lets them resume")
-    parser.add_argument("--epochs", type=int, default=80, help="of overfitting")
+    parser.add_argument("--epochs", type=int, default=300, help="of overfitting")
     parser.add_argument(
         "--kinds", nargs="+", default=["coordinates", "heatmaps", "two_stream"], help="to overfit"
     )
