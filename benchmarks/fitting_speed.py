@@ -3,13 +3,13 @@
 python benchmarks/fitting_speed.py DATA [--threads N]
 
 DATA is the folder that holds wlasl-motion. Both baselines pose the whole mesh with the `smplx` package,
-and are given our start, priors, limits and smoothness. They have no face or collision term.
+start from the usual pose, and get our priors, limits and smoothness. They have no face or collision term.
 """
 
 import argparse
 import contextlib
 import multiprocessing
-import resource
+import re
 import tempfile
 import time
 from dataclasses import replace
@@ -143,7 +143,8 @@ def by_length(data: Path, frames: int, threads: int) -> None:
     keypoints = replace(parts[0], xy=xy, confidence=confidence)
     clips = [keypoints[first : first + frames] for first in range(0, len(keypoints), frames)]
     _, seconds = timed(lambda: fitter(clips))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    # getrusage would report the parent's peak, which a child inherits.
+    peak = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1e6
     print(f"| {frames:,} | {len(keypoints) / seconds:.0f} | {peak:.2f} GB |", flush=True)
 
 

@@ -67,7 +67,7 @@ def load_corpus(settings: Settings) -> Any:
     parser = jsonargparse.ArgumentParser(exit_on_error=False)
     parser.add_subclass_arguments(LightningDataModule, "data")
     try:
-        return parser.instantiate_classes(parser.parse_args(flags(settings, "data."))).data
+        return parser.instantiate(parser.parse_args(flags(settings, "data."))).data
     except argparse.ArgumentError as error:
         raise InputError(f"The corpus's settings are wrong: {' '.join(str(error).split())}") from error
 
