@@ -1,6 +1,7 @@
 from typing import Any
 
 from spoken2sign.networks.samples import Sample, Split
+from spoken2sign.tables import SPLITS
 
 from .annotations import official, read_json
 from .corpus import Corpus
@@ -31,5 +32,5 @@ class Wlasl(Corpus):
                 Sample(instance["video_id"], glosses=(entry["gloss"],), signer=str(instance["signer_id"]))
                 for entry in read_json(path)[: self.classes]
                 for instance in entry["instances"]
-                if instance["split"] == split
+                if SPLITS[instance["split"].strip().lower()] == split
             ]

@@ -224,6 +224,17 @@ def test_real_wlasl_counts_its_missing_clips(shared_data, capsys):
     assert f"{2878 - there:,} of 2,878 test samples" in capsys.readouterr().err
 
 
+def test_an_edited_wlasl_split_is_read_or_named_and_never_dropped(tmp_path):
+    def names(split):
+        instances = [{"video_id": "1", "signer_id": 1, "split": split}]
+        (tmp_path / "WLASL_v0.3.json").write_text(json.dumps([{"gloss": "book", "instances": instances}]))
+        return [sample.name for sample in Wlasl(root=str(tmp_path)).read("train")]
+
+    assert names(" Train") == ["1"]
+    with pytest.raises(InputError, match="trian"):
+        names("trian")
+
+
 def test_the_real_dgs_corpus_holds_out_a_recording(shared_data):
     corpus = Folder(root=str(shared_data / "dgs-corpus"), held_out=1413451, size="640x360", fps=50)
     train, val = corpus.samples("train", ["segments"]), loaded(corpus, "keypoints", "segments")
