@@ -12,7 +12,7 @@ from filming import errors_mm, film, save_clip, waving
 
 import spoken2sign
 from spoken2sign.cli import main
-from spoken2sign.fitting.data import share_out
+from spoken2sign.fitting.data import groups_left, share_out
 from spoken2sign.motion import Motion
 
 LENGTHS = {"a": 12, "b": 5, "sub/c": 9}
@@ -114,6 +114,22 @@ def test_two_processes_write_each_clip_once_and_resume(clips, tmp_path, body):
     (out / "b.npz").unlink()  # as if killed; one rank is left with nothing to do
     two_processes()
     assert [name for name, stamp in stamps(out).items() if stamp != before[name]] == ["b.npz"]
+
+
+def test_a_batch_that_was_cut_short_resumes_to_the_same_bits(clips, tmp_path):
+    command = ["estimate", clips, "-o", out := tmp_path / "out"]
+    assert main(command) == 0
+    before, whole = stamps(out), dict(np.load(out / "b.npz"))
+    (out / "b.npz").unlink()  # the shortest clip is written last
+    assert main(command) == 0
+    np.testing.assert_equal(dict(np.load(out / "b.npz")), whole)
+    assert [name for name, stamp in stamps(out).items() if stamp != before[name]] == ["b.npz"]
+
+
+def test_new_clips_among_finished_ones_do_not_refit_their_neighbours():
+    clips = [SimpleNamespace(name=name, frame_count=10) for name in "abcdefghi"]
+    groups = groups_left(clips, done=set("bcdfg"), frames=30)
+    assert ["".join(clip.name for clip in group) for group in groups] == ["ghi", "ae"]
 
 
 def test_a_weight_set_on_the_command_line_refits(clips, tmp_path):

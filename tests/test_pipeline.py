@@ -18,6 +18,7 @@ from spoken2sign.cli.configs import shipped_configs
 from spoken2sign.cli.run import layers_of
 from spoken2sign.dictionary.store import Dictionary
 from spoken2sign.errors import InputError
+from spoken2sign.motion import Motion
 from spoken2sign.pipeline import paper
 from spoken2sign.pipeline.folder import Run
 from spoken2sign.pipeline.runner import Runner
@@ -276,10 +277,14 @@ def test_other_val_and_test_data_change_no_weight(run, corpus, tmp_path):
 
 @pytest.mark.slow
 def test_evaluate_trains_a_judge_on_another_system_s_files(run, tmp_path):
-    scores = command("evaluate", run / "fitting/motion", "--run", run, "--train", "-o", tmp_path)
+    files = shutil.copytree(run / "fitting/motion", tmp_path / "theirs")
+    for path in files.glob("*.npz"):
+        Motion.load(path)[3:].save(path)
+    scores = command("evaluate", files, "--run", run, "--train", "-o", tmp_path / "out")
     assert scores["test"]["missing"] == 0
     ours, theirs = (
-        weights(folder)["backtranslation"]["network.mapper.weight"] for folder in (run, tmp_path / "judge")
+        weights(folder)["backtranslation"]["network.mapper.weight"]
+        for folder in (run, tmp_path / "out/judge")
     )
     assert not torch.equal(ours, theirs)
 

@@ -1,7 +1,7 @@
 """Clips for the prediction loop: shared out over the ranks, analysed, and batched."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lightning.pytorch import LightningDataModule
@@ -27,24 +27,42 @@ def share_out(clips: Sequence[Clip], ranks: int) -> list[list[Clip]]:
     return shares
 
 
+def grouped(clips: Iterable[Clip], frames: int) -> Iterator[list[Clip]]:
+    group: list[Clip] = []
+    count = 0
+    for clip in clips:
+        group.append(clip)
+        count += clip.frame_count
+        if count >= frames:
+            yield group
+            group, count = [], 0
+    if group:
+        yield group
+
+
+def groups_left(share: Sequence[Clip], done: Container[str], frames: int) -> list[list[Clip]]:
+    """A batch that was cut short runs again whole, and other missing clips are batched afresh.
+
+    A clip's batch changes its rounding. Training on the fits would amplify that into another result.
+    """
+    unfinished, strays = [], []
+    for group in grouped(share, frames):
+        if group[-1].name in done:
+            strays += [clip for clip in group if clip.name not in done]
+        else:
+            unfinished.append(group)
+    return [*unfinished, *grouped(strays, frames)]
+
+
 @dataclass
 class Batches:
-    clips: list[Clip]
-    frames: int
+    groups: list[list[Clip]]
     estimator: str
     failures: dict[str, InputError]
 
     def __iter__(self) -> Iterator[Batch]:
-        batch: Batch = []
-        frames = 0
-        for clip in self.clips:
-            batch.append((clip, self._keypoints(clip)))
-            frames += clip.frame_count
-            if frames >= self.frames:
-                yield batch
-                batch, frames = [], 0
-        if batch:
-            yield batch
+        for group in self.groups:
+            yield [(clip, self._keypoints(clip)) for clip in group]
 
     def _keypoints(self, clip: Clip) -> Keypoints | InputError:
         try:
@@ -61,6 +79,7 @@ class GivenClips(LightningDataModule):
         load_estimator(estimator)
         self.clips, self.estimator, self.batch_frames = list(clips), estimator, batch_frames
         self.share: list[Clip] = []
+        self.done: set[str] = set()
         self.allow_zero_length_dataloader_with_multiple_devices = True
 
     def setup(self, stage: str) -> None:
@@ -68,17 +87,20 @@ class GivenClips(LightningDataModule):
         assert trainer
         writers = [callback for callback in trainer.callbacks if isinstance(callback, MotionWriter)]  # type: ignore[attr-defined]
         # One rank decides what is left, since a slower one would see files that the others have just written.
-        left: list[int] | InputError = []
-        if trainer.is_global_zero:
+        done: set[str] | InputError = set()
+        if trainer.is_global_zero and writers:
             try:
-                left = [
-                    n for n, clip in enumerate(self.clips) if not (writers and writers[0].has(clip, trainer))
-                ]
+                done = {clip.name for clip in self.clips if writers[0].has(clip, trainer)}
             except InputError as error:
-                left = error
-        if isinstance(left := trainer.strategy.broadcast(left), InputError):
-            raise left
-        self.share = share_out([self.clips[n] for n in left], trainer.world_size)[trainer.global_rank]
+                done = error
+        if isinstance(done := trainer.strategy.broadcast(done), InputError):
+            raise done
+        device = trainer.strategy.root_device
+        frames = self.batch_frames or thread_count(device) * sweep_frames(device) * 9 // 10
+        self.done = done
+        clips = self.clips if len(done) < len(self.clips) else []  # sharing them out opens each one
+        self.groups = groups_left(share_out(clips, trainer.world_size)[trainer.global_rank], done, frames)
+        self.share = [clip for group in self.groups for clip in group]
 
     def transfer_batch_to_device(self, batch: Batch, *_: object) -> Batch:  # type: ignore[override]
         return batch  # the fitter moves what it needs
@@ -90,9 +112,7 @@ class GivenClips(LightningDataModule):
             devices = load_estimator(self.estimator).devices()
             own = devices[trainer.local_rank :: trainer.num_devices] or devices[:1]
             failures = analyse(self.share, self.estimator, own)
-        device = trainer.strategy.root_device
-        frames = self.batch_frames or thread_count(device) * sweep_frames(device) * 9 // 10
-        return Batches(self.share, frames, self.estimator, failures)
+        return Batches(self.groups, self.estimator, failures)
 
 
 class ClipFolder(GivenClips):

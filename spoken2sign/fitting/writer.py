@@ -85,6 +85,8 @@ class MotionWriter(FitReceiver):
         self.trainer = trainer
 
     def write(self, clip: Clip, fit: Fit | InputError) -> None:
+        if clip.name in self.trainer.datamodule.done:  # type: ignore[attr-defined]
+            return
         if isinstance(fit, InputError):
             self.failures[clip.name] = fit
             return
