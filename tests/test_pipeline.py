@@ -283,7 +283,7 @@ def test_evaluate_trains_a_judge_on_another_system_s_files(run, tmp_path):
     scores = command("evaluate", files, "--run", run, "--train", "-o", tmp_path / "out")
     assert scores["test"]["missing"] == 0
     ours, theirs = (
-        weights(folder)["backtranslation"]["network.mapper.weight"]
+        weights(folder)["backtranslation"]["network.recogniser.encoder.merge.weight"]
         for folder in (run, tmp_path / "out/judge")
     )
     assert not torch.equal(ours, theirs)
