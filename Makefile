@@ -11,21 +11,20 @@ test: .venv/.test-installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[lint]'
+	$(BIN)/pip install -q -e '.[lint]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.installed: setup.cfg constraints.txt
+.venv/.installed: setup.cfg
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -r constraints.txt
-	$(BIN)/pip install -q -c constraints.txt -e '.[video]'
-	sh scripts/install_libgl.sh
+	$(BIN)/pip install -q -e '.[video]'
+	$(BIN)/spoken2sign download
 	touch $@
 
 # The npm packages check exported .glb and .html files. Without npm, those tests skip.
 .venv/.test-installed: .venv/.installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[video,test]'
+	$(BIN)/pip install -q -e '.[video,test]'
 	! command -v npm >/dev/null || npm install --silent --no-save --no-package-lock --prefix .venv $(NPM_PACKAGES)
 	touch $@

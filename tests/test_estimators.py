@@ -19,7 +19,7 @@ from spoken2sign.notation import starter_signs
 from spoken2sign.rendering import Look
 from spoken2sign.rendering.frames import render_frames
 
-pytestmark = pytest.mark.skipif(not find_spec("mediapipe"), reason="needs the video extra")
+pytestmark = pytest.mark.skipif(not find_spec("openvino"), reason="needs the video extra")
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.skipif(not find_spec("mediapipe"), reason="needs the video extra")
+@pytest.mark.skipif(not find_spec("openvino"), reason="needs the video extra")
 def test_the_commands_run():
     translate("Thank you").save("videos/thank you.mp4", look=Look(size=256, captions=False))
     write_phoenix(Path("PHOENIX"))

@@ -15,6 +15,7 @@ VERBS = {
     "estimate": ("estimate", "fit 3D motion to videos or keypoints"),
     "prior": ("prior", "learn a pose prior from motion files"),
     "body": ("body", "export the open body as an SMPL-X model file"),
+    "download": ("download", "get the models that find keypoints in video"),
     "fit": ("experiment", "train a component from a config"),
     "validate": ("experiment", "score a component on the validation split"),
     "test": ("experiment", "score a component on the test split"),

@@ -18,6 +18,8 @@ from spoken2sign.files import whole_file
 
 Trial = dict[str, Any]
 
+SERVER_KEYS = ("run_cap", "job", "image_uri", "scheduler")  # W&B takes these, and `sweeps` refuses them
+
 
 def run(verb: str, arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
@@ -69,7 +71,7 @@ def read_sweep(path: Path) -> dict[str, Any]:
 
     sweep = read_config(path)
     try:
-        SweepConfig(sweep)
+        SweepConfig(_search_of(sweep))
     except (ValidationError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise InputError(
             f"{path} is not a W&B sweep: {' '.join(str(error).split())[:300]}. Correct it."
@@ -86,6 +88,10 @@ def read_sweep(path: Path) -> dict[str, Any]:
     return sweep | {"command": command[1:]}
 
 
+def _search_of(sweep: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in sweep.items() if key not in SERVER_KEYS}
+
+
 def next_settings(sweep: dict[str, Any], trials: list[Trial]) -> dict[str, Any] | None:
     from sweeps import RunState, SweepRun, next_run
 
@@ -97,7 +103,7 @@ def next_settings(sweep: dict[str, Any], trials: list[Trial]) -> dict[str, Any] 
         )
         for trial in trials
     ]
-    found = next_run(sweep, runs, validate=True)
+    found = next_run(_search_of(sweep), runs, validate=True)
     return found and {name: entry["value"] for name, entry in found.config.items()}
 
 

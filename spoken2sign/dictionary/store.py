@@ -109,7 +109,7 @@ class Dictionary:
         # Read-write, because undoing a killed build's last transaction writes. A read-only file still opens.
         address = f"{path.resolve().as_uri()}?mode=rw"
         try:
-            connection = sqlite3.connect(address, 60, isolation_level=None, check_same_thread=False, uri=True)
+            connection = sqlite3.connect(address, timeout=60, isolation_level=None, check_same_thread=False, uri=True)
         except sqlite3.Error as error:
             raise InputError(f"{path} cannot be opened: {error}. Check its permissions.") from error
         dictionary = cls(connection, str(path))

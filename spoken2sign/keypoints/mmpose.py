@@ -18,7 +18,7 @@ import yaml
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints import holistic
 from spoken2sign.keypoints.cache import cache_folder, file_digest
-from spoken2sign.keypoints.faces import View, find_views, most_active
+from spoken2sign.keypoints.holistic.faces import View, find_views, most_active
 from spoken2sign.keypoints.footage import Footage
 from spoken2sign.keypoints.readers import OUTSIDE_CONFIDENCE
 from spoken2sign.keypoints.record import POINT_COUNT, SHOULDERS, Keypoints

@@ -17,7 +17,7 @@ import numpy as np
 from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz
 from spoken2sign.keypoints.footage import DEFAULT_FPS, check_length, visible_files
-from spoken2sign.keypoints.holistic_cleanup import FACE_68, POSE_23
+from spoken2sign.keypoints.holistic.cleanup import FACE_68, POSE_23
 from spoken2sign.keypoints.people import follow_signer, shoulder_centre, shoulder_width
 from spoken2sign.keypoints.pickles import load_pickle
 from spoken2sign.keypoints.record import FACE, HANDS, POINT_COUNT, SHOULDERS, Keypoints

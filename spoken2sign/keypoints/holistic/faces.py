@@ -5,14 +5,14 @@ Holistic by itself locks on to the most prominent face, whoever signs, and overl
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 from jaxtyping import Float
 
 from spoken2sign.keypoints.footage import Footage, Picture
+from spoken2sign.keypoints.holistic.networks import FAR_FACE
+from spoken2sign.keypoints.holistic.regions import Region
 from spoken2sign.keypoints.people import signing_activity
 from spoken2sign.keypoints.record import Keypoints
 
@@ -77,13 +77,6 @@ def most_active(views: list[View], footage: Footage, trial: Callable[[View, int]
     return max(views, key=activity) if len(views) > 1 else views[0]
 
 
-@cache
-def _detector() -> Any:
-    from mediapipe.python.solutions.face_detection import FaceDetection
-
-    return FaceDetection(model_selection=1)  # for up to five metres
-
-
 def _faces(picture: Picture) -> list[Box]:
     size = np.array(picture.shape[1::-1])
     tiles = [np.array([(0, 0), size])]
@@ -94,10 +87,9 @@ def _faces(picture: Picture) -> list[Box]:
         tiles += [np.array([corner, corner + side]).astype(int) for corner in product(*starts)]
     faces: list[Box] = []
     for tile in tiles:
-        for found in _detector().process(View(tile).of(picture)).detections or ():
-            box = found.location_data.relative_bounding_box
-            shares = np.array([(box.xmin, box.ymin), (box.xmin + box.width, box.ymin + box.height)])
-            face = tile[0] + shares * (tile[1] - tile[0])
+        part = View(tile).of(picture)
+        for found in FAR_FACE.find(part, Region.whole(part)):
+            face = tile[0] + np.stack([found.corners.real, found.corners.imag], -1)
             if all(_apart(face, other) > 0.8 for other in faces):
                 faces.append(face)
     return faces

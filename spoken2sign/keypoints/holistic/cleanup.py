@@ -28,27 +28,24 @@ SWAP_MARGIN = 0.25
 
 def to_keypoints(detected: dict[str, np.ndarray]) -> Keypoints:
     width, height = len(detected["column_light"]), len(detected["row_light"])
-    pixels = np.array([width, height, width], np.float32)
     points = np.full((len(detected["pose"]), POINT_COUNT, 3), np.nan, np.float32)
     confidence = np.zeros(points.shape[:2], np.float32)
 
-    points[:, :23] = detected["pose"][:, POSE_23] * pixels
-    # The depth of the pose's picture landmarks is three times too large; that of the metric ones is right.
+    points[:, :23, :2] = detected["pose"][:, POSE_23]
     points[:, :23, 2] = _metric_depth(
         points[:, 5:11], detected["pose_world"][:, 11:17], detected["pose_world"][:, POSE_23]
     )
-    # It also holds a signer's arms too far out.
+    # The model holds a signer's arms too far out.
     shoulder_depth = points[:, SHOULDERS * 2, 2]
     points[:, ELBOWS + WRISTS, 2] = shoulder_depth + ARM_DEPTH * (
         points[:, ELBOWS + WRISTS, 2] - shoulder_depth
     )
     confidence[:, :23] = detected["visibility"][:, POSE_23]
     confidence[:, SMALL_TOES] = 0
-    points[:, FACE], confidence[:, FACE] = detected["face"] * pixels, 1
+    points[:, FACE], confidence[:, FACE] = np.dstack([detected["face"], detected["face_depth"]]), 1
 
-    hands = detected["hands"] * pixels
-    hands[..., 2] = _metric_depth(hands, detected["hands_world"], detected["hands_world"])
-    hands[..., 2] -= hands[..., :1, 2]
+    depth = _metric_depth(detected["hands"], detected["hands_world"], detected["hands_world"])
+    hands = np.concatenate([detected["hands"], (depth - depth[..., :1])[..., None]], -1)
     shoulder_width = np.linalg.norm(points[:, SHOULDERS[0], :2] - points[:, SHOULDERS[1], :2], axis=-1)
     scale = max(1.0, np.nanmedian(shoulder_width)) if np.isfinite(shoulder_width).any() else 1.0
     hands, scores = _sort_hands(
@@ -72,7 +69,7 @@ def to_keypoints(detected: dict[str, np.ndarray]) -> Keypoints:
 
 
 def _metric_depth(
-    seen: Float[np.ndarray, "*batch some 3"],
+    seen: Float[np.ndarray, "*batch some axes"],
     metric: Float[np.ndarray, "*batch some 3"],
     wanted: Float[np.ndarray, "*batch points 3"],
 ) -> Float[np.ndarray, "*batch points"]:
