@@ -6,6 +6,10 @@ from pathlib import Path
 from lightning.pytorch import Trainer
 
 from spoken2sign.errors import InputError
+lazy from spoken2sign.api import Sentence, Translation, translate
+lazy from spoken2sign.body.model import Body
+lazy from spoken2sign.dictionary.store import Dictionary
+lazy from spoken2sign.rendering import Look
 
 from .rows import Row, RowCollector, wandb_loggers
 
@@ -28,8 +32,6 @@ class AvatarVideos(RowCollector):
     def setup(self, trainer: Trainer, pl_module: object, stage: str) -> None:
         """A wrong path is refused before training, not after the first epoch."""
         if self.dictionary:
-            from spoken2sign.dictionary.store import Dictionary
-
             Dictionary.load(self.dictionary)
 
     def save(self, trainer: Trainer, stage: str, rows: list[Row]) -> None:
@@ -55,10 +57,6 @@ class AvatarVideos(RowCollector):
 
     def render(self, row: Row, path: Path) -> list[str]:
         """Returns the glosses that had to be left out."""
-        from spoken2sign.api import Sentence, Translation, translate
-        from spoken2sign.body.model import Body
-        from spoken2sign.rendering import Look
-
         body = Body.load(self.body)
         if "motion" in row:
             translation = Translation(row["motion"], (), (), body=body)

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,10 +14,8 @@ from spoken2sign.keypoints.footage import VIDEO_SUFFIXES, Footage
 from spoken2sign.motion import Motion
 from spoken2sign.networks.samples import Need, Sample
 
-Found = TypeVar("Found")
 
-
-def by_name(named: Iterable[tuple[str, Found]]) -> dict[str, Found]:
+def by_name[Found](named: Iterable[tuple[str, Found]]) -> dict[str, Found]:
     """Each under its whole name and under every shorter end of it that is its alone: `dev/a` and `a`."""
     whole = {unicodedata.normalize("NFC", name): value for name, value in named}
     ends: dict[str, list[Found]] = {}

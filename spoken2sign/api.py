@@ -24,6 +24,9 @@ from spoken2sign.text2gloss.lexical import LexicalGlosser
 from spoken2sign.text2gloss.planning import Planner
 from spoken2sign.text2gloss.tokens import clean, split_sentences
 from spoken2sign.text2gloss.written import WrittenGlosses
+lazy from spoken2sign.connector.learned import load_connector
+lazy from spoken2sign.export.formats import save
+lazy from spoken2sign.text2gloss.translator import load_translator
 
 MOST_CHARACTERS = 100_000
 SLOWEST, FASTEST = 0.25, 3.0
@@ -50,8 +53,6 @@ class Translation(Signing):
 
     def save(self, *paths: str | Path, look: Look | None = None, renderer: Renderer = "built-in") -> None:
         """Each path's suffix picks its format: mp4, gif, glb, html, npz, pose, vtt or eaf."""
-        from spoken2sign.export.formats import save
-
         save(self, self.body, [Path(path) for path in paths], look or Look(), renderer)
 
 
@@ -92,8 +93,6 @@ class Signer:
             raise InputError("Only a trained translator can keep to the known glosses. Give its checkpoint.")
         self.translator = translator
         if isinstance(connector, str | Path):
-            from spoken2sign.connector.learned import load_connector
-
             connector = load_connector(connector, self.body)
         self.connector = connector or DistanceConnector(self.body)
 
@@ -144,14 +143,12 @@ class Signer:
             if not written:
                 sentences += [Sentence(part, part if glosses else "") for part in parts]
             elif len(parts) == len(written_parts):
-                sentences += map(Sentence, parts, written_parts)
+                sentences += map(Sentence, parts, written_parts, strict=True)
             else:
                 sentences.append(Sentence(spoken.replace("\n", " "), written))
         return sentences
 
     def _load_translator(self, path: str | Path, known_glosses: bool) -> Glosser:
-        from spoken2sign.text2gloss.translator import load_translator
-
         translator = load_translator(path)
         if load_language(translator.language).code != self.language.code:
             raise InputError(

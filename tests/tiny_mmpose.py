@@ -12,8 +12,8 @@ import yaml
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints.clips import analyse, find_clips
 from spoken2sign.keypoints.estimators import load_estimator
-from spoken2sign.keypoints.holistic.faces import find_views
 from spoken2sign.keypoints.footage import Footage
+from spoken2sign.keypoints.holistic.faces import find_views
 from spoken2sign.keypoints.mmpose import UNUSED_IMPORTS, _load_model, _predict
 
 sys.modules.update({name: MagicMock() for name in UNUSED_IMPORTS})

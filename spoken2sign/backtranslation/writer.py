@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import torch
 from jaxtyping import Float, Int
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM
+lazy from tokenizers import Tokenizer
 
 from spoken2sign.errors import InputError
 from spoken2sign.metrics.tokens import Tokenisation, scored_tokens
@@ -20,9 +21,6 @@ from spoken2sign.text2gloss.language import load_language
 from spoken2sign.text2gloss.network import backbone_config
 from spoken2sign.text2gloss.pretrained import load_pretrained, means
 from spoken2sign.text2gloss.search import Search
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 SPECIAL_TOKENS = ["<language>", "<pad>", "<end>", "<unknown>"]
 LANGUAGE, PAD, END, UNKNOWN = range(4)
@@ -53,9 +51,7 @@ class Tokens:
         return cls(language, ["<unknown>", *sorted(set(glosses))], SPECIAL_TOKENS + pieces, tokenizer)
 
     @cached_property
-    def subwords(self) -> "Tokenizer":
-        from tokenizers import Tokenizer
-
+    def subwords(self) -> Tokenizer:
         return Tokenizer.from_str(self.tokenizer or "")
 
     @cached_property

@@ -36,7 +36,7 @@ class Skin:
     pose_dirs: Float[Tensor, "vertices 3 486"] | None  # the open body has no pose correctives
     weights: Float[Tensor, "vertices 55"]
 
-    def __getitem__(self, vertices: Tensor) -> "Skin":
+    def __getitem__(self, vertices: Tensor) -> Skin:
         pose_dirs = None if self.pose_dirs is None else self.pose_dirs[vertices]
         return Skin(self.template[vertices], self.blend_dirs[vertices], pose_dirs, self.weights[vertices])
 
@@ -62,7 +62,7 @@ class Body:
     landmark_weights: Float[Tensor, "68 3"]
 
     @staticmethod
-    def load(path: str | Path | None = None) -> "Body":
+    def load(path: str | Path | None = None) -> Body:
         """An SMPL-X `.npz` or the folder that holds the neutral one; without a path, the open body."""
         path = Path(path) if path else OPEN_BODY
         if path.is_dir():

@@ -36,7 +36,7 @@ class Outfit(NamedTuple):
     gloss: Float[np.ndarray, "vertices"]
 
     @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Outfit":
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> Outfit:
         return cls(
             *(arrays[name].astype(np.int32 if name == "faces" else np.float32) for name in cls._fields)
         )

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy from spoken2sign.body.export import export_body
+
 
 def run(verb: str, arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(prog=f"spoken2sign {verb}", description="Work with the open body.")
@@ -13,8 +15,6 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     )
     export.add_argument("-o", "--output", type=Path, required=True, metavar="SMPLX_NEUTRAL.npz")
     output = parser.parse_args(arguments).output
-
-    from spoken2sign.body.export import export_body
 
     export_body(output)
     print(output)

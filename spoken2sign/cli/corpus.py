@@ -5,10 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+lazy import jsonargparse
+lazy from lightning.pytorch import LightningDataModule
+
 from spoken2sign.errors import InputError
 from spoken2sign.pipeline.folder import claim
 from spoken2sign.pipeline.settings import Settings, flags, parse_overrides, section, without
 from spoken2sign.tables import write_table
+lazy from spoken2sign.pipeline.signing import sign_sentences
+lazy from spoken2sign.synthetic import generate_corpus
 
 DATA_HELP = "The corpus is given as for training: --data spoken2sign.datamodules.Phoenix --data.root DIR."
 
@@ -59,9 +64,6 @@ def data_settings(arguments: Sequence[str]) -> Settings:
 
 
 def load_corpus(settings: Settings) -> Any:
-    import jsonargparse
-    from lightning.pytorch import LightningDataModule
-
     if not settings.get("class_path") or not settings.get("root"):
         raise InputError(f"There is no corpus. {DATA_HELP}")
     parser = jsonargparse.ArgumentParser(exit_on_error=False)
@@ -73,8 +75,6 @@ def load_corpus(settings: Settings) -> Any:
 
 
 def _generate(options: argparse.Namespace) -> None:
-    from spoken2sign.synthetic import generate_corpus
-
     generate_corpus(options.output, options.sentences, options.signers, options.seed)
     print(f"{options.output} holds a synthetic corpus of {options.sentences} sentences.")
 
@@ -91,8 +91,6 @@ def _keypoints(corpus: Any, folder: Path) -> None:
 
 
 def _sign(options: argparse.Namespace) -> None:
-    from spoken2sign.pipeline.signing import sign_sentences
-
     signed, count = sign_sentences(
         options.table,
         options.output,

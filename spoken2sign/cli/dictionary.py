@@ -9,6 +9,13 @@ from typing import Literal
 
 from spoken2sign.cli import scoring
 from spoken2sign.dictionary.languages import COMMON_IN_WORDS, sign_language_code
+lazy from spoken2sign.body.model import Body
+lazy from spoken2sign.dictionary.build import build_dictionary
+lazy from spoken2sign.dictionary.builtin import built_in_dictionary
+lazy from spoken2sign.dictionary.choices import choose_takes
+lazy from spoken2sign.dictionary.review import write_review
+lazy from spoken2sign.dictionary.store import Dictionary
+lazy from spoken2sign.keypoints.clips import parse_size
 
 CHOICES: dict[str, tuple[Literal["pin", "drop"] | None, str, str]] = {
     "pin": ("pin", "Pinned", "always use this take of its sign"),
@@ -83,9 +90,6 @@ def _parser(verb: str) -> argparse.ArgumentParser:
 def _build(options: argparse.Namespace) -> None:
     sign_language = sign_language_code(options.sign_language)
 
-    from spoken2sign.dictionary.build import build_dictionary
-    from spoken2sign.keypoints.clips import parse_size
-
     retriever = (
         scoring.given_retriever(options) if options.retriever else None
     )  # refused before the long work
@@ -120,10 +124,6 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _info(options: argparse.Namespace) -> None:
-    from spoken2sign.body.model import Body
-    from spoken2sign.dictionary.builtin import built_in_dictionary
-    from spoken2sign.dictionary.store import Dictionary
-
     dictionary = Dictionary.load(options.folder) if options.folder else built_in_dictionary(Body.load())
     glosses, takes = dictionary.glosses(), dictionary.takes()
     facts = {
@@ -157,9 +157,6 @@ def _info(options: argparse.Namespace) -> None:
 
 
 def _review(options: argparse.Namespace) -> None:
-    from spoken2sign.body.model import Body
-    from spoken2sign.dictionary.review import write_review
-
     count = write_review(
         options.folder,
         options.output,
@@ -172,8 +169,6 @@ def _review(options: argparse.Namespace) -> None:
 
 
 def _choose(options: argparse.Namespace) -> None:
-    from spoken2sign.dictionary.choices import choose_takes
-
     choice, done, _ = CHOICES[options.command]
     for take in choose_takes(options.folder, options.takes, choice, options.gloss):
         print(f"{done} {take.source} for {take.gloss}.")

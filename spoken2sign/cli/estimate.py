@@ -5,6 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spoken2sign.errors import InputError
+lazy from spoken2sign.fitting.data import GivenClips
+lazy from spoken2sign.fitting.loop import predict
+lazy from spoken2sign.fitting.module import SMPLSignX
+lazy from spoken2sign.fitting.writer import MotionWriter
+lazy from spoken2sign.keypoints.clips import find_clips, parse_size
 
 
 def run(verb: str, arguments: Sequence[str]) -> None:
@@ -30,16 +35,9 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     parser.add_argument("--body", metavar="PATH", help="licensed SMPL-X files, in place of the open body")
     options = parser.parse_args(arguments)
 
-    from spoken2sign.keypoints.clips import find_clips, parse_size
-
     clips = find_clips(options.inputs, parse_size(options.size) if options.size else None, options.fps)
     if options.output.exists() and not options.output.is_dir():
         raise InputError(f"{options.output} is a file. Give a folder for the motion files.")
-
-    from spoken2sign.fitting.data import GivenClips
-    from spoken2sign.fitting.loop import predict
-    from spoken2sign.fitting.module import SMPLSignX
-    from spoken2sign.fitting.writer import MotionWriter
 
     writer = MotionWriter(options.overlay)
     predict(

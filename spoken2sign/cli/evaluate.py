@@ -11,6 +11,12 @@ from spoken2sign.errors import InputError
 from spoken2sign.files import whole_file
 from spoken2sign.pipeline.folder import SYNTHETIC_MARK, Run, claim, write_json
 from spoken2sign.pipeline.settings import Settings, section, without
+lazy from spoken2sign.backtranslation.evaluation import evaluate
+lazy from spoken2sign.backtranslation.network import load_judge
+lazy from spoken2sign.cli.run import make_runner
+lazy from spoken2sign.dictionary.recordings import is_motion
+lazy from spoken2sign.keypoints.clips import parse_size
+lazy from spoken2sign.networks.views import Views
 
 Source = Literal["keypoints", "motion"]
 
@@ -77,16 +83,12 @@ def run(verb: str, arguments: Sequence[str]) -> None:
 
 
 def _source_of(files: Path | None) -> Source:
-    from spoken2sign.dictionary.recordings import is_motion
-
     if files and files.is_file() and is_motion(files):
         raise InputError(f"{files} is one motion. Give the folder that has one for each sentence.")
     return "motion" if files and any(map(is_motion, files.rglob("[!.]*.npz"))) else "keypoints"
 
 
 def _system(data: Settings, source: Source, options: argparse.Namespace) -> Any:
-    from spoken2sign.keypoints.clips import parse_size
-
     system = load_corpus(data | {source: str(options.files)})
     system.size = parse_size(options.size) if options.size else system.size
     system.fps = options.fps or system.fps
@@ -95,8 +97,6 @@ def _system(data: Settings, source: Source, options: argparse.Namespace) -> Any:
 
 def _train(finished: Run, data: Settings, source: Source, options: argparse.Namespace) -> Path:
     """The run's own recipe, with the files in place of its fits."""
-    from spoken2sign.cli.run import make_runner
-
     if "backtranslation" not in finished.outputs or "judge_encoder" not in finished.outputs:
         raise InputError(
             f"{finished.folder} did not train its judge, so it has no recipe. Give a run that did."
@@ -119,10 +119,6 @@ def _train(finished: Run, data: Settings, source: Source, options: argparse.Name
 
 
 def _score(options: argparse.Namespace, corpus: Any, system: Any, source: Source) -> dict[str, Any]:
-    from spoken2sign.backtranslation.evaluation import evaluate
-    from spoken2sign.backtranslation.network import load_judge
-    from spoken2sign.networks.views import Views
-
     judge = load_judge(options.judge)
     if source == "keypoints" and judge.angles != (0,):
         raise InputError(f"{options.judge} needs a side view, which 2D keypoints lack. Give motion files.")

@@ -4,7 +4,14 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import torch
+
 from spoken2sign.errors import InputError
+lazy from spoken2sign.body.model import Body
+lazy from spoken2sign.fitting.licensed_poses import hand_pca_poses, vposer_poses
+lazy from spoken2sign.fitting.prior import PARTS, Prior
+lazy from spoken2sign.fitting.prior_learning import learn_prior
+lazy from spoken2sign.motion import Motion
 
 
 def run(verb: str, arguments: Sequence[str]) -> None:
@@ -28,14 +35,6 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     ]
     if not (files or options.vposer or options.hand_pca):
         raise InputError("There is nothing to learn from. Give motion files, --vposer or --hand-pca.")
-
-    import torch
-
-    from spoken2sign.body.model import Body
-    from spoken2sign.fitting.licensed_poses import hand_pca_poses, vposer_poses
-    from spoken2sign.fitting.prior import PARTS, Prior
-    from spoken2sign.fitting.prior_learning import learn_prior
-    from spoken2sign.motion import Motion
 
     if options.output.exists():
         try:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from spoken2sign.pipeline import paper
 from spoken2sign.pipeline.folder import Run
+lazy from spoken2sign.body.model import Body
+lazy from spoken2sign.pipeline.report import write_report
 
 
 def run(verb: str, arguments: Sequence[str]) -> None:
@@ -22,9 +24,6 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     parser.add_argument("--body", metavar="PATH", help="licensed SMPL-X files, in place of the open body")
     options = parser.parse_args(arguments)
     finished = Run.load(options.folder)
-
-    from spoken2sign.body.model import Body
-    from spoken2sign.pipeline.report import write_report
 
     write_report(finished, options.paper_corpus, options.paper_setting, Body.load(options.body))
     print(f"The report{' on a synthetic corpus' * finished.synthetic} is {options.folder / 'report.md'}.")

@@ -2,10 +2,12 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from spoken2sign.retrieval.interface import Retriever
+lazy from spoken2sign.body.model import Body
+lazy from spoken2sign.retrieval.interface import Retriever
+lazy from spoken2sign.retrieval.scoring import score_takes
+lazy from spoken2sign.retrieval.trained import load_retriever
 
 GLOSSES_SHOWN = 20
 
@@ -20,16 +22,11 @@ def add_command(commands: Any) -> None:
     command.set_defaults(action=lambda options: score(options.folder, given_retriever(options)))
 
 
-def given_retriever(options: argparse.Namespace) -> "Retriever":
-    from spoken2sign.body.model import Body
-    from spoken2sign.retrieval.trained import load_retriever
-
+def given_retriever(options: argparse.Namespace) -> Retriever:
     return load_retriever(options.retriever, Body.load(options.body))
 
 
-def score(folder: str, retriever: "Retriever") -> None:
-    from spoken2sign.retrieval.scoring import score_takes
-
+def score(folder: str, retriever: Retriever) -> None:
     report = score_takes(folder, retriever)
     if report.unknown:
         shown = ", ".join(report.unknown[:GLOSSES_SHOWN]) + ", ..." * (len(report.unknown) > GLOSSES_SHOWN)

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+lazy from jsonschema import ValidationError
+
 from spoken2sign.cli.configs import find_config, read_config
 from spoken2sign.errors import InputError
 from spoken2sign.files import whole_file
@@ -64,8 +66,6 @@ def run(verb: str, arguments: Sequence[str]) -> int:
 
 
 def read_sweep(path: Path) -> dict[str, Any]:
-    from jsonschema import ValidationError
-
     with warnings.catch_warnings(action="ignore"):
         from sweeps import SweepConfig
 
@@ -141,7 +141,7 @@ def earlier_trials(folder: Path, identity: str) -> list[Trial]:
         )
         if saved["sweep"] == identity or is_unused:
             return saved["trials"] if saved["sweep"] == identity else []
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         pass
     raise InputError(f"{folder} holds another sweep, or other files. Give another folder with -o.")
 

@@ -10,15 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spoken2sign.body.palette import SKIN_TONES
 from spoken2sign.errors import InputError
 from spoken2sign.export import SUFFIXES, check_outputs
 from spoken2sign.rendering import Look
-
-if TYPE_CHECKING:
-    from spoken2sign.api import MissingWord, Sentence, Translation
+lazy from spoken2sign.api import MissingWord, Sentence, Signer, Translation, read_sentences
+lazy from spoken2sign.pipeline.folder import Run
 
 NUMBER = "{n}"
 MOST_INPUT_BYTES = 1_000_000
@@ -107,8 +106,6 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     look = Look(options.size, options.background, options.skin, options.view, options.captions)
     with _lasting_objects():
         rows = _read_rows(options)
-        from spoken2sign.api import Signer
-
     if options.run:
         _take_from_run(options)
     passed_on = ("dictionary", "translator", "connector", "takes", "missing", "speed", "left_handed", "body")
@@ -128,8 +125,6 @@ def run(verb: str, arguments: Sequence[str]) -> None:
 
 def _take_from_run(options: argparse.Namespace) -> None:
     """Whatever the other options do not give."""
-    from spoken2sign.pipeline.folder import Run
-
     finished = Run.load(options.run)
     options.dictionary = options.dictionary or finished.required("dictionary")
     options.translator = options.translator or finished.output("text2gloss")
@@ -159,8 +154,6 @@ def _read_rows(options: argparse.Namespace) -> "Sequence[str | Sentence]":
     if options.csv and options.text is not None:
         raise InputError("There is both a TEXT and a --csv table. Give one of them.")
     if options.csv:
-        from spoken2sign.api import read_sentences
-
         return read_sentences(options.csv)
     text = options.text
     if text is None and sys.stdin.isatty():
@@ -195,7 +188,7 @@ def _print_missing(missing: "Sequence[MissingWord]", as_json: bool) -> None:
         print("Every word has a sign.", file=sys.stderr)
 
 
-def _deliver(translation: "Translation", paths: list[Path], look: Look, options: argparse.Namespace) -> None:
+def _deliver(translation: Translation, paths: list[Path], look: Look, options: argparse.Namespace) -> None:
     skipped = [sign.gloss for sign in translation.signs if sign.kind == "skipped"]
     lost = {word for word, spelled in translation.missing if not spelled}
     notes = {

@@ -1,7 +1,7 @@
 """What a learned connector knows of two signs: how the first ends and the second begins."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -16,8 +16,6 @@ FPS = 25.0  # lengths are counted in frames at this rate, whatever the corpus's
 # Elbow, wrist and hand, on the left and then on the right.
 JOINED_POINTS = np.r_[ELBOWS[0], WRISTS[0], HANDS[0], ELBOWS[1], WRISTS[1], HANDS[1]]
 HAND_POINTS = np.flatnonzero(HANDS[0].start <= JOINED_POINTS)
-
-Sign = TypeVar("Sign", Keypoints, Motion)
 
 
 class Joins(NamedTuple):
@@ -73,7 +71,9 @@ class Joins(NamedTuple):
         return cls(*map(torch.cat, zip(*parts, strict=True)))
 
 
-def _edge_frames(pairs: Sequence[tuple[Sign, Sign]]) -> Iterator[tuple[Sign, list[int]]]:
+def _edge_frames[Sign: (Keypoints, Motion)](
+    pairs: Sequence[tuple[Sign, Sign]],
+) -> Iterator[tuple[Sign, list[int]]]:
     """Each sign with its frame at the join, and the one that lies a frame at FPS inside it."""
 
     def step(sign: Sign) -> int:

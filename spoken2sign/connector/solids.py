@@ -27,7 +27,7 @@ class Posed(NamedTuple):
     part_rotmats: Float[Tensor, "*batch parts 3 3"]
     part_origins: Float[Tensor, "*batch parts 3"]
 
-    def unflatten(self, count: int) -> "Posed":
+    def unflatten(self, count: int) -> Posed:
         return Posed(*(field.unflatten(0, (count, -1)) for field in self))
 
 
@@ -39,7 +39,7 @@ class Stack:
     slices: Float[Tensor, "slices 3"]  # half width, half depth and the centre's z
 
     @classmethod
-    def around(cls, points: Float[np.ndarray, "points 3"]) -> "Stack":
+    def around(cls, points: Float[np.ndarray, "points 3"]) -> Stack:
         bottom = float(points[:, 1].min())
         rows = []
         for height in np.arange(bottom, points[:, 1].max(), SLICE_HEIGHT):

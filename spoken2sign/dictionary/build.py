@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from spoken2sign.body.model import Body
 from spoken2sign.dictionary import languages
@@ -28,9 +27,8 @@ from spoken2sign.keypoints.clips import KINDS_IN_WORDS, Clip, analyse
 from spoken2sign.keypoints.estimators import load_estimator
 from spoken2sign.motion import Motion
 from spoken2sign.notation import read_signs
-
-if TYPE_CHECKING:
-    from spoken2sign.segmentation.segmentor import Segmentor
+lazy from spoken2sign.fitting.loop import fit_clips
+lazy from spoken2sign.segmentation.segmentor import Segmentor
 
 SOURCE_NOTE = "source"  # the way from the dictionary to its recordings
 NORMALISED_TOGETHER = 32
@@ -61,7 +59,7 @@ def build_dictionary(
     estimator: str = "mediapipe",
     size: tuple[int, int] | None = None,
     fps: float | None = None,
-    segmentor: "Segmentor | str | Path | None" = None,
+    segmentor: Segmentor | str | Path | None = None,
     boundaries: str | Path | None = None,
 ) -> BuildReport:
     """Makes `folder` hold the signs in `source`. A recording that gives none is in the report's problems.
@@ -180,7 +178,6 @@ class _Build:
         with ThreadPoolExecutor(1) as meanwhile:
             meanwhile.submit(import_module, "spoken2sign.fitting.loop")  # Lightning takes seconds to load
             failures = analyse(clips, estimator)
-        from spoken2sign.fitting.loop import fit_clips
 
         def receive(clip: Clip, result: Fit | InputError) -> None:
             with self._reporting(self.recordings[clip.name]):

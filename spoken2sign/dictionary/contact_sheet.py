@@ -63,9 +63,14 @@ def _source_tiles(take: Take, clip: Clip, moments: list[int], fps: float) -> lis
         else:
             keypoints = clip.keypoints()[first + np.array(moments)]
             tiles = list(
-                map(_stick_figure, (keypoints.xy - corner) * TILE / (2 * half), keypoints.confidence)
+                map(
+                    _stick_figure,
+                    (keypoints.xy - corner) * TILE / (2 * half),
+                    keypoints.confidence,
+                    strict=True,
+                )
             )
-    except (InputError, LookupError):  # it has changed since the build
+    except InputError, LookupError:  # it has changed since the build
         return []
     return [ImageOps.mirror(tile) for tile in tiles] if details["mirrored"] else tiles
 

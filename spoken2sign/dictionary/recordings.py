@@ -37,7 +37,7 @@ class Recording:
             return self.clip.fingerprint
         return file_digest(self.path) if self.path.is_file() else ""
 
-    def between(self, start: float | None, end: float | None) -> "Recording":
+    def between(self, start: float | None, end: float | None) -> Recording:
         if not start and end is None:
             return self
         span = (start or 0.0, end)
@@ -72,7 +72,7 @@ class Source:
         self.recordings.sort(key=lambda recording: recording.name)
         self._index()
 
-    def only(self, is_wanted: Callable[[Recording], bool]) -> "Source":
+    def only(self, is_wanted: Callable[[Recording], bool]) -> Source:
         part = copy(self)
         part.recordings = list(filter(is_wanted, self.recordings))
         part._index()
@@ -130,5 +130,5 @@ def is_motion(path: Path) -> bool:
     try:
         with open_npz(path, "a motion file") as arrays:
             return "body_pose" in arrays
-    except (InputError, OSError):
+    except InputError, OSError:
         return False  # it is found as a clip, and reported as a damaged one

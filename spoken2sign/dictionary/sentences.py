@@ -6,15 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
 from spoken2sign.dictionary.recordings import Label, Recording, Source
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints.pickles import load_pickle
 from spoken2sign.tables import SPLITS, frame_range, read_table
-
-if TYPE_CHECKING:
-    from spoken2sign.segmentation.segmentor import Segmentor
+lazy from spoken2sign.segmentation.segmentor import Segmentor, load_segmentor
 
 BOUNDARIES_NAME = "segments.csv"
 PHOENIX_SUFFIX = ".corpus.csv"
@@ -48,7 +45,7 @@ def cut_corpus(
     source: Source,
     table: Path | None,
     boundaries: Path | None,
-    segmentor: "Segmentor | str | Path | None",
+    segmentor: Segmentor | str | Path | None,
     estimator: str,
 ) -> CutCorpus:
     """Only the train split, so that what is signed from the dictionary can be scored on the others."""
@@ -68,8 +65,6 @@ def cut_corpus(
             f"There is no sentences.csv in {source.root}. Give --labels CSV, with the columns name and gloss."
         )
     elif isinstance(segmentor, str | Path):
-        from spoken2sign.segmentation.segmentor import load_segmentor
-
         segmentor = load_segmentor(segmentor)
     cutter = None if isinstance(segmentor, str | Path) else segmentor
     if not (sentences := [sentence for sentence in sentences if sentence.is_train and sentence.glosses]):

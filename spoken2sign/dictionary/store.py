@@ -15,6 +15,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import torch
+lazy from filelock import FileLock, Timeout
 
 from spoken2sign.body.model import Body
 from spoken2sign.errors import InputError
@@ -109,7 +110,9 @@ class Dictionary:
         # Read-write, because undoing a killed build's last transaction writes. A read-only file still opens.
         address = f"{path.resolve().as_uri()}?mode=rw"
         try:
-            connection = sqlite3.connect(address, timeout=60, isolation_level=None, check_same_thread=False, uri=True)
+            connection = sqlite3.connect(
+                address, timeout=60, isolation_level=None, check_same_thread=False, uri=True
+            )
         except sqlite3.Error as error:
             raise InputError(f"{path} cannot be opened: {error}. Check its permissions.") from error
         dictionary = cls(connection, str(path))
@@ -122,8 +125,6 @@ class Dictionary:
         cls, folder: str | Path, sign_language: str, spoken_language: str, body: Body
     ) -> Iterator[Self]:
         """Opens the dictionary in `folder`, or starts one there, as its only builder."""
-        from filelock import FileLock, Timeout
-
         folder = Path(folder)
         path = folder / FILE_NAME
         if folder.is_file() or (not path.exists() and any(folder.glob("[!.]*"))):
@@ -360,7 +361,7 @@ class Dictionary:
             raise InputError(
                 f"{self.name} cannot be used: {error}. Check its permissions and the disk's free space."
             ) from error
-        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        except sqlite3.ProgrammingError, sqlite3.IntegrityError:
             raise
         except sqlite3.DatabaseError as error:
             raise self._damaged(error) from error

@@ -37,7 +37,7 @@ class Arms:
     in_view: Bool[np.ndarray, "frames 2"]  # elsewhere the hand's place is a guess
     fps: float
 
-    def __getitem__(self, frames: slice) -> "Arms":
+    def __getitem__(self, frames: slice) -> Arms:
         return Arms(self.hands[frames], self.elbows[frames], self.in_view[frames], self.fps)
 
     def frames(self, seconds: float) -> int:
@@ -50,7 +50,7 @@ class Arms:
     def tips(self, side: int) -> Float[np.ndarray, "some 6 3"]:
         return self.hands[self.in_view[:, side], side, TIPS_AND_WRIST]
 
-    def smoothed(self) -> "Arms":
+    def smoothed(self) -> Arms:
         reach = self.frames(2 * SMOOTHING)
         weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (SMOOTHING * self.fps)) ** 2)
         padded = np.pad(self.hands, [(reach, reach), (0, 0), (0, 0), (0, 0)], "reflect", reflect_type="odd")

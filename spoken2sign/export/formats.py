@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import track
 
 from spoken2sign.body.avatar import Avatar
 from spoken2sign.body.model import Body
@@ -20,6 +23,9 @@ from spoken2sign.files import whole_file
 from spoken2sign.rendering import Look, blender
 from spoken2sign.rendering.framing import frame_signer
 from spoken2sign.signing import Signing
+lazy from spoken2sign.rendering.captions import captioned
+lazy from spoken2sign.rendering.frames import render_frames
+lazy from spoken2sign.rendering.video import write_gif, write_video
 
 
 def save(signing: Signing, body: Body, paths: Sequence[Path], look: Look, renderer: Renderer) -> None:
@@ -58,16 +64,8 @@ def _encode(signing: Signing, body: Body, look: Look, suffix: str, video: str | 
 
 
 def _write_film(signing: Signing, body: Body, look: Look, renderer: Renderer, path: Path, name: str) -> None:
-    # These load numba and FFmpeg, which no other format needs.
-    from spoken2sign.rendering.frames import render_frames
-    from spoken2sign.rendering.video import write_gif, write_video
-
     frames = (blender_frames if renderer == "blender" else render_frames)(signing, body, look)
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import track
-
         frames = iter(
             track(frames, escape(name), len(signing.motion), console=Console(stderr=True), transient=True)
         )
@@ -78,8 +76,6 @@ def blender_frames(
     signing: Signing, body: Body, look: Look, engine: blender.Engine = "CYCLES"
 ) -> Iterator[np.ndarray]:
     """The built-in renderer's scene and captions, drawn by Blender from the `.glb`."""
-    from spoken2sign.rendering.captions import captioned
-
     motion, camera = frame_signer(signing.motion, body, look)
     glb = to_glb(Signing(motion), Avatar.dress(body, look.skin, motion.betas))
     frames = blender.render_glb(glb, len(motion), motion.fps, camera, look.background, engine)

@@ -4,6 +4,10 @@ import io
 
 import numpy as np
 import torch
+lazy from pose_format import Pose, PoseHeader
+lazy from pose_format.numpy import NumPyPoseBody
+lazy from pose_format.pose_header import VERSION, PoseHeaderDimensions
+lazy from pose_format.utils.cocowholebody133_header import cocowholebody_components
 
 from spoken2sign.body.model import Body
 from spoken2sign.motion import Motion
@@ -15,11 +19,6 @@ CHUNK_FRAMES = 512
 
 def to_pose(motion: Motion, body: Body, look: Look) -> bytes:
     """The 133 COCO-WholeBody points in the video's pixels, with z as the depth behind the shoulders."""
-    from pose_format import Pose, PoseHeader
-    from pose_format.numpy import NumPyPoseBody
-    from pose_format.pose_header import VERSION, PoseHeaderDimensions
-    from pose_format.utils.cocowholebody133_header import cocowholebody_components
-
     motion, camera = frame_signer(motion, body, look)
     starts = range(0, len(motion), CHUNK_FRAMES)
     points = torch.cat([body.keypoints(motion[start : start + CHUNK_FRAMES]) for start in starts])

@@ -29,11 +29,11 @@ class Mixture:
     means: Float[Tensor, "components hinges"]
     covariances: Float[Tensor, "components hinges hinges"]
 
-    def marginal(self, hinges: list[int], device: torch.device) -> "Mixture":
+    def marginal(self, hinges: list[int], device: torch.device) -> Mixture:
         covariances = self.covariances[:, hinges][:, :, hinges]
         return Mixture(self.shares.to(device), self.means[:, hinges].to(device), covariances.to(device))
 
-    def merged(self) -> "Mixture":
+    def merged(self) -> Mixture:
         """One Gaussian with the same mean and covariance."""
         mean = self.shares @ self.means
         away = self.means - mean
@@ -119,7 +119,7 @@ class Prior:
                 raise ValueError("its limits are not ranges of angles")
         return cls(mixtures, limits)
 
-    def merged(self) -> "Prior":
+    def merged(self) -> Prior:
         """For a state that is still far off, which a mixture would trap in the nearest component."""
         return Prior({name: mixture.merged() for name, mixture in self.mixtures.items()}, self.limits)
 

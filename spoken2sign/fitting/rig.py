@@ -102,7 +102,7 @@ class Rig:
         found = [place for place, column in enumerate(self.free) if column in columns]
         return slice(found[0], found[-1] + 1) if found else None
 
-    def pose(self, state: State) -> "Posed":
+    def pose(self, state: State) -> Posed:
         angles = state.T[self.turn_columns]
         waves = torch.stack([torch.ones_like(angles), angles.sin(), angles.cos()], dim=-1)
         rotmats = [torch.eye(3).to(state).expand(len(state), 3, 3)]

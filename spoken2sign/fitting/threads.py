@@ -8,12 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 import torch
 
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 MOST_THREADS = 4  # beyond this they queue for the interpreter; more processes scale on
 _borrowed: ContextVar[int] = ContextVar("threads", default=0)
 
@@ -35,7 +32,7 @@ def thread_count(device: torch.device) -> int:
     return min(_borrowed.get() or torch.get_num_threads(), MOST_THREADS) if device.type == "cpu" else 1
 
 
-def in_threads(
+def in_threads[Piece, Result](
     work: Callable[[Piece], Result], pieces: Sequence[Piece], device: torch.device
 ) -> list[Result]:
     if min(thread_count(device), len(pieces)) == 1:

@@ -18,6 +18,8 @@ from spoken2sign.files import whole_file
 from spoken2sign.fitting.module import Outcomes
 from spoken2sign.fitting.result import Fit
 from spoken2sign.keypoints.clips import Clip
+lazy from spoken2sign.rendering.overlay import overlay_frames
+lazy from spoken2sign.rendering.video import write_video
 
 
 class FitReceiver(Callback):
@@ -91,9 +93,6 @@ class MotionWriter(FitReceiver):
             self.failures[clip.name] = fit
             return
         if self.overlay:
-            from spoken2sign.rendering.overlay import overlay_frames
-            from spoken2sign.rendering.video import write_video
-
             body = self.trainer.lightning_module.fitter.body  # type: ignore[union-attr]
             frames = overlay_frames(clip.pictures(), fit.keypoints, fit.motion, fit.camera, body)  # type: ignore[arg-type]
             write_video(frames, self._overlay_path(clip), fit.motion.fps)

@@ -68,7 +68,7 @@ class Clip:
             else:
                 keypoints = _READERS[self.kind](self.path, self.size, self.fps)
                 count, fps = len(keypoints), keypoints.fps
-        except (InputError, OSError):
+        except InputError, OSError:
             return 1
         return max(1, len(range(count)[frames_of(self.span, fps)]))
 
@@ -119,7 +119,7 @@ class Clip:
                 return file_digest(self.path)
             files = visible_files(self.path, PICTURE_SUFFIXES if self.has_pictures else {".json"})
             return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()[:32]
-        except (InputError, OSError):
+        except InputError, OSError:
             return f"unreadable-{os.urandom(8).hex()}"  # `keypoints` says why
 
     def _job(self, estimator: str) -> Job:
@@ -232,7 +232,7 @@ def _file_clips(path: Path, place: PurePosixPath, asked_for: bool) -> list[Clip]
             and not any(readers.load_array(path, entry).shape[1:2] == (POINT_COUNT,) for entry in entries[:5])
         ):
             return []
-    except (InputError, OSError):
+    except InputError, OSError:
         if asked_for:
             raise
         return [Clip(name, path, "array", entry="")]

@@ -118,7 +118,7 @@ class _Worker:
 
 def run_jobs(
     jobs: Sequence[Job], estimator: str, devices: Sequence[str]
-) -> Generator[tuple[Job, InputError | None], None, None]:
+) -> Generator[tuple[Job, InputError | None]]:
     """Yields each job as it ends."""
     workers = [_Worker(estimator, device) for device in devices[: len(jobs)]]
     idle: SimpleQueue[_Worker] = SimpleQueue()

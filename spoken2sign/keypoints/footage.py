@@ -41,7 +41,7 @@ class Footage:
     frame_count: int
 
     @classmethod
-    def open(cls, path: Path, fps: float | None = None) -> "Footage":
+    def open(cls, path: Path, fps: float | None = None) -> Footage:
         """Reads only the timing. `fps` is for a folder of frames, since a video has its own."""
         if path.is_dir():
             footage = cls(path, fps or DEFAULT_FPS, len(visible_files(path, PICTURE_SUFFIXES)))

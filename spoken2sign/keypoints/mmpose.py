@@ -14,12 +14,14 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import yaml
+lazy import torch
+lazy from torch.serialization import get_unsafe_globals_in_checkpoint, safe_globals
 
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints import holistic
 from spoken2sign.keypoints.cache import cache_folder, file_digest
-from spoken2sign.keypoints.holistic.faces import View, find_views, most_active
 from spoken2sign.keypoints.footage import Footage
+from spoken2sign.keypoints.holistic.faces import View, find_views, most_active
 from spoken2sign.keypoints.readers import OUTSIDE_CONFIDENCE
 from spoken2sign.keypoints.record import POINT_COUNT, SHOULDERS, Keypoints
 
@@ -67,8 +69,6 @@ class Mmpose:
         return f"mmpose-1-{hashlib.sha256(described.encode()).hexdigest()[:12]}"
 
     def devices(self) -> list[str]:
-        import torch
-
         cores = holistic.devices()  # MediaPipe finds the person, which a top-down model cannot
         return [f"cuda:{number}" for number in range(torch.cuda.device_count())] or cores
 
@@ -126,9 +126,6 @@ class _Ignored:
 
 def _read_weights(path: Path) -> dict[str, Any]:
     """mmengine's own loader would run whatever the file holds."""
-    import torch
-    from torch.serialization import get_unsafe_globals_in_checkpoint, safe_globals
-
     try:
         others = get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
         with safe_globals([(_Ignored, name) for name in others]):
@@ -166,7 +163,6 @@ def _load_model(chosen: Mmpose, device: str) -> Any:
 
 def _predict(model: Any, crops: Iterator[np.ndarray], batch_size: int) -> Iterator[np.ndarray]:
     """As `inference_topdown` does, but for several pictures at once."""
-    import torch
     from mmengine.dataset import Compose, pseudo_collate
 
     prepare = Compose(model.cfg.test_dataloader.dataset.pipeline)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from pose_format import Pose
 
 from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz
@@ -234,8 +235,6 @@ def _numbered_frames(
 
 def read_pose(path: Path, size: Size | None, fps: float | None) -> Keypoints:
     """A `pose-format` file of Holistic, OpenPose or COCO-WholeBody points. Its own size and rate win."""
-    from pose_format import Pose
-
     with _reading(path, "a .pose file of Holistic, OpenPose or COCO-WholeBody points"):
         pose = Pose.read(path.read_bytes())
         data, dimensions = np.ma.getdata(pose.body.data), pose.header.dimensions

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from inspect import signature
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from torch import nn
 
@@ -21,10 +21,7 @@ class Blueprinted(nn.Module):
         return module
 
 
-Kind = TypeVar("Kind", bound=Blueprinted)
-
-
-def rebuild(base: type[Kind], blueprint: dict[str, Any], source: object) -> Kind:
+def rebuild[Kind: Blueprinted](base: type[Kind], blueprint: dict[str, Any], source: object) -> Kind:
     """Chooses among the subclasses of `base` that are already imported, since importing would run code."""
     for kind in _family(base):
         if _class_path(kind) == blueprint["class_path"]:
@@ -39,7 +36,7 @@ def _class_path(kind: type) -> str:
     return f"{kind.__module__}.{kind.__qualname__}"
 
 
-def _family(base: type[Kind]) -> Iterator[type[Kind]]:
+def _family[Kind: Blueprinted](base: type[Kind]) -> Iterator[type[Kind]]:
     for kind in base.__subclasses__():
         yield kind
         yield from _family(kind)

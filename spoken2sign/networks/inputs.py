@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
     lengths: Int[Tensor, " batch"]
     frames: UInt8[Tensor, "batch frames 3 height width"] | None = None  # RGB
 
-    def to(self, device: torch.device, **_: Any) -> "Inputs":
+    def to(self, device: torch.device, **_: Any) -> Inputs:
         return Inputs(*(None if part is None else part.to(device) for part in self))  # type: ignore[arg-type]
 
 

@@ -86,7 +86,7 @@ class S3D(nn.Module):
         try:
             saved = torch.load(Path(path).expanduser(), map_location="cpu", weights_only=True)
             given = [tensor for tensor in saved.values() if tensor.ndim][: len(own)]
-        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, AttributeError, OSError):
+        except pickle.UnpicklingError, RuntimeError, EOFError, LookupError, AttributeError, OSError:
             given = []
         if [tensor.shape for tensor in given[1:]] != [tensor.shape for tensor in own[1:]]:
             raise InputError(f"{path} is cut off, or does not hold the weights of a full S3D. {WHERE_TO_GET}")

@@ -1,16 +1,15 @@
 """What a corpus hands to a component."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import torch
 from jaxtyping import UInt8
 from lightning.pytorch.utilities import move_data_to_device
 
-if TYPE_CHECKING:
-    from spoken2sign.keypoints.clips import Clip
-    from spoken2sign.keypoints.record import Keypoints
-    from spoken2sign.motion import Motion
+lazy from spoken2sign.keypoints.clips import Clip
+lazy from spoken2sign.keypoints.record import Keypoints
+lazy from spoken2sign.motion import Motion
 
 Need = Literal["text", "glosses", "segments", "frames", "keypoints", "motion"]
 Split = Literal["train", "val", "test"]
@@ -25,10 +24,10 @@ class Sample:
     glosses: tuple[str, ...] = ()
     signer: str = ""
     segments: tuple[tuple[int, int], ...] = ()  # each gloss's first frame and the one after its last
-    video: "Clip | None" = None
+    video: Clip | None = None
     frames: UInt8[torch.Tensor, "frames height width 3"] | None = None  # RGB
-    keypoints: "Keypoints | None" = None
-    motion: "Motion | None" = None
+    keypoints: Keypoints | None = None
+    motion: Motion | None = None
 
 
 @dataclass(frozen=True)

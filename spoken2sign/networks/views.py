@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import torch
@@ -12,9 +12,7 @@ from spoken2sign.body.model import Body
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints.record import SHOULDERS, Keypoints
 from spoken2sign.motion import SHAPE_COUNT, Motion
-
-if TYPE_CHECKING:
-    from spoken2sign.networks.samples import Need, Sample
+lazy from spoken2sign.networks.samples import Need, Sample
 
 # The paper's camera for WLASL.
 FOCAL_PX, CAMERA_METRES, SIDE_PX = 5000.0, 24.0, 256
@@ -73,7 +71,7 @@ class Views:
     def needs(self) -> "tuple[Need, ...]":
         return (self.source,)
 
-    def __call__(self, sample: "Sample", random: np.random.Generator | None = None) -> list[Keypoints]:
+    def __call__(self, sample: Sample, random: np.random.Generator | None = None) -> list[Keypoints]:
         """With `random`, for training."""
         if self.source == "keypoints":
             assert sample.keypoints is not None

@@ -26,7 +26,7 @@ class Field:
     names: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, path: Path) -> "Field":
+    def read(cls, path: Path) -> Field:
         if not path.is_file():
             raise InputError(f"There is no file at {path}. Give the path of a YAML file of signs.")
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -61,7 +61,7 @@ class Field:
             self.fail("expected a word or a number here.")
         return " ".join(self.node.value.split())
 
-    def items(self) -> list["Field"]:
+    def items(self) -> list[Field]:
         """The entries of a list. A single value counts as a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [self]

@@ -7,6 +7,7 @@ from typing import Any
 
 from spoken2sign.keypoints.cache import file_digest
 from spoken2sign.pipeline.folder import read_json, write_json
+lazy from spoken2sign.keypoints.clips import walk
 
 
 def digest(value: Any) -> str:
@@ -40,6 +41,4 @@ class Digests:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    from spoken2sign.keypoints.clips import walk
-
     return [file for _, files in walk(path) for file in files if file.is_file()]

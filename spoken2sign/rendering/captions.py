@@ -5,15 +5,12 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from spoken2sign.files import ASSETS
 from spoken2sign.signing import Signing, TimedSentence, TimedSign
-
-Span = TypeVar("Span", TimedSign, TimedSentence)
 
 EAST_ASIAN = "\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
 PLATE, INK = (16, 20, 28, 205), (255, 255, 255, 255)
@@ -47,7 +44,7 @@ def captioned(frames: Iterable[np.ndarray], signing: Signing) -> Iterator[np.nda
         yield frame
 
 
-def _current(spans: Sequence[Span], time: float) -> Span | None:
+def _current[Span: (TimedSign, TimedSentence)](spans: Sequence[Span], time: float) -> Span | None:
     started = bisect_right(spans, time, key=lambda span: span.start)
     return spans[started - 1] if started and time < spans[started - 1].end + HOLD_SECONDS else None
 

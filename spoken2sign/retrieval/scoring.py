@@ -8,6 +8,7 @@ from spoken2sign.dictionary.store import Dictionary
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints.progress import track
 from spoken2sign.retrieval.interface import Retriever
+lazy from spoken2sign.retrieval.trained import load_retriever
 
 NOTE = "retriever"
 BATCH = 32
@@ -22,8 +23,6 @@ class ScoreReport(NamedTuple):
 def score_takes(folder: str | Path, retriever: Retriever | str | Path) -> ScoreReport:
     """`retriever` may be a checkpoint. The confidences change together or not at all."""
     if isinstance(retriever, str | Path):
-        from spoken2sign.retrieval.trained import load_retriever
-
         retriever = load_retriever(retriever)
     with closing(Dictionary.load(folder)) as dictionary:
         is_same = bool(retriever.fingerprint) and dictionary.note(NOTE) == retriever.fingerprint

@@ -66,7 +66,7 @@ class Recogniser(nn.Module):
     def labels(self, glosses: Sequence[str]) -> list[int]:
         return [self.ids.get(gloss, UNKNOWN) for gloss in glosses]
 
-    def take_stream(self, alone: "Recogniser", stream: int, source: object) -> None:
+    def take_stream(self, alone: Recogniser, stream: int, source: object) -> None:
         """Copies the backbone, pyramid and heads of a network that has only this stream."""
         firsts = {"encoder.backbones": stream, "encoder.pyramids": stream, "heads": stream}
         firsts["auxiliary"] = stream * len(self.encoder.pyramid_widths)

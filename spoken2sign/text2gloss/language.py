@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 
 import yaml
+lazy from num2words import num2words
+lazy from simplemma.strategies import DictionaryLookupStrategy
+lazy from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY, dictionary_factory
 
 from spoken2sign.dictionary.store import fold
 from spoken2sign.files import ASSETS
@@ -59,9 +62,6 @@ class Language:
 
     def lemma(self, word: str) -> str | None:
         """Only from the word list, since a guess would turn a name into another word."""
-        from simplemma.strategies import DictionaryLookupStrategy
-        from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY, dictionary_factory
-
         if self.code not in dictionary_factory.SUPPORTED_LANGUAGES or fold(word) in self.uninflected:
             return None
         word = word if word.istitle() else word.lower()
@@ -69,8 +69,6 @@ class Language:
         return fold(lemma) if lemma else None
 
     def number_name(self, digits: str, ordinal: bool = False) -> str | None:
-        from num2words import num2words
-
         if len(digits) > LONGEST_NAMED_NUMBER or digits != str(number := int(digits)):
             return None
         if number < len(self.digits):

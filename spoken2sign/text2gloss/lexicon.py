@@ -5,17 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import torch
 from jaxtyping import Int
 from torch import Tensor
+lazy from tokenizers import Tokenizer
 
 from spoken2sign.text2gloss.language import load_language
 from spoken2sign.text2gloss.normalise import MARKS, normalise
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 SPECIAL_GLOSSES = ["<pad>", "<start>", "<end>"]
 PAD, START, END = range(3)
@@ -80,9 +78,7 @@ class Lexicon:
         return frozenset(self.words)
 
     @cached_property
-    def subwords(self) -> "Tokenizer":
-        from tokenizers import Tokenizer
-
+    def subwords(self) -> Tokenizer:
         return Tokenizer.from_str(self.tokenizer or "")
 
     @property

@@ -18,6 +18,7 @@ from spoken2sign.text2gloss.lexicon import END, PAD, START, Lexicon, Source, pad
 from spoken2sign.text2gloss.network import Architecture, GlossNetwork, Noise, backbone_fields
 from spoken2sign.text2gloss.search import Search
 from spoken2sign.text2gloss.translator import COMPONENT, Translator, described_network
+lazy from spoken2sign.text2gloss.pretrained import pruned_network
 
 MOST_POSITIONS = 250
 
@@ -76,8 +77,6 @@ class Text2Gloss(Component):
             [name for sample in samples for name in sample.glosses],
         )
         if self.pretrained:
-            from spoken2sign.text2gloss.pretrained import pruned_network
-
             self.network = pruned_network(
                 self.pretrained,
                 self.backbone,

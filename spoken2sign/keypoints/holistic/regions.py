@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Complex, Float
+lazy import cv2
 
 from spoken2sign.keypoints.footage import Picture
 
@@ -42,8 +43,6 @@ class Region(NamedTuple):
         return cls(centre + 2 * lift * (top - centre), 2j * scale * (top - centre))
 
     def cut(self, picture: Picture, size: int, black_border: bool = False) -> Picture:
-        import cv2
-
         step, corner = self.across / size, self.place(np.array(0j))
         matrix = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
         border = cv2.BORDER_CONSTANT if black_border else cv2.BORDER_REPLICATE
