@@ -194,6 +194,8 @@ class Corpus(LightningDataModule):
                 lengths, self.batch_size, training, self.trainer.global_rank, self.trainer.world_size
             ),
             num_workers=self.workers,
+            # Python's default would pickle the whole model for each worker, in each epoch.
+            multiprocessing_context="fork" if self.workers and sys.platform == "linux" else None,
         )
 
     def state_dict(self) -> dict[str, Any]:

@@ -57,6 +57,11 @@ def test_phoenix_reads_both_layouts_alike(tmp_path):
     assert one[0] == ("dev-0", "heute regnet es im norden .", ("HEUTE", "NORD", "IX", "REGEN"))
 
 
+def test_loader_workers_give_the_same_samples(tmp_path):
+    root = str(write_phoenix(tmp_path))
+    assert loaded(Phoenix(root, workers=2), "text") == loaded(Phoenix(root), "text") != []
+
+
 def test_a_component_gets_frames_keypoints_and_motion(tmp_path, capsys):
     write_phoenix(tmp_path)
     write_frames(tmp_path / "PHOENIX-2014-T/features/fullFrame-210x260px/test/test-1", "images{:04}.png")

@@ -46,7 +46,7 @@ def test_a_region_turns_with_its_points():
 
 
 def test_finding_keypoints_loads_no_telemetry_and_opens_no_socket(tmp_path):
-    translate("Hello").save(tmp_path / "hello.mp4", look=Look(size=256, captions=False, speed=4))
+    translate("Hello", speed=2).save(tmp_path / "hello.mp4", look=Look(size=256, captions=False))
     script = """
 import os, pathlib, sys
 

@@ -48,7 +48,7 @@ def test_the_python_runs():
 
 
 def test_the_demo_signs_its_sentence():
-    [line] = re.findall(r"\$\(BIN\)/spoken2sign (.+)", (ROOT / "Makefile").read_text())
+    [line] = re.findall(r"\$\(BIN\)/spoken2sign (translate .+)", (ROOT / "Makefile").read_text())
     assert main(shlex.split(line)) == 0
     assert frame_count("demo.mp4") > 100
 

@@ -29,7 +29,7 @@ def export_body(path: str | Path) -> None:
     for side in SIDES:
         arrays[f"hands_mean{side[0]}"], arrays[f"hands_components{side[0]}"] = _hand_basis(side)
     with whole_file(path) as partial:
-        np.savez_compressed(partial, **arrays)
+        np.savez_compressed(partial, allow_pickle=False, **arrays)
 
 
 def _is_open_body(path: Path) -> bool:

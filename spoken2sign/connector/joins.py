@@ -53,7 +53,7 @@ class Joins(NamedTuple):
         return cls._of_edges(pairs, points, torch.ones(points.shape[:-1], dtype=torch.bool))
 
     @classmethod
-    def _of_edges(
+    def _of_edges[Sign: (Keypoints, Motion)](
         cls,
         pairs: Sequence[tuple[Sign, Sign]],
         points: Float[Tensor, "signs 2 46 3"],

@@ -1,7 +1,5 @@
 """Example poses drawn from the priors that come with SMPL-X: VPoser and the hands' principal components."""
 
-import pickle
-import zipfile
 from pathlib import Path
 
 import roma
@@ -14,6 +12,7 @@ from spoken2sign.body.model import Body
 from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz
 from spoken2sign.motion import FILE_JOINTS, JOINT_COUNT
+from spoken2sign.pretrained import read_weights
 
 SAMPLES = 20_000
 # The decoder's three layers and the slope of its activation, in versions 1 and 2.
@@ -32,31 +31,17 @@ def vposer_poses(path: str | Path) -> Float[Tensor, "poses 55 3"]:
         raise InputError(
             f"There is no VPoser snapshot at {path}. Give its .pt or .ckpt file, or their folder."
         )
+    what = "a VPoser snapshot of version 1 or 2"
+    saved = read_weights(path, what)
     try:
-        # Version 2 also stores its training settings, which are read as inert stand-ins.
-        named = torch.serialization.get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
-        with torch.serialization.safe_globals([(_Inert, name) for name in named]):
-            saved = torch.load(path, map_location="cpu", weights_only=True)
-        saved = saved.get("state_dict", saved)
         layers, slope = next(found for found in DECODERS if f"{found[0][0]}.weight" in saved)
         values = _normal(saved[f"{layers[0]}.weight"].shape[1])
         for layer in layers:
             values = linear(values, saved[f"{layer}.weight"], saved[f"{layer}.bias"])
             values = values if layer == layers[-1] else leaky_relu(values, slope)
         rotmats = roma.special_gramschmidt(values.view(SAMPLES, 21, 3, 2))
-    except (
-        pickle.UnpicklingError,
-        RuntimeError,
-        EOFError,
-        StopIteration,
-        AttributeError,
-        KeyError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise InputError(
-            f"{path} is not a VPoser snapshot of version 1 or 2, or is damaged. Download it again."
-        ) from error
+    except (RuntimeError, StopIteration, LookupError) as error:
+        raise InputError(f"{path} is not {what}, or is damaged. Download it again.") from error
     poses = torch.zeros(SAMPLES, JOINT_COUNT, 3)
     poses[:, FILE_JOINTS["body_pose"]] = roma.rotmat_to_rotvec(rotmats)
     return poses
@@ -81,9 +66,3 @@ def hand_pca_poses(body: Body) -> Float[Tensor, "poses 55 3"]:
 
 def _normal(width: int) -> Float[Tensor, "samples width"]:
     return torch.randn(SAMPLES, width, generator=torch.Generator().manual_seed(0))
-
-
-class _Inert:
-    def __init__(self, *_: object) -> None: ...
-
-    def __setstate__(self, _: object) -> None: ...

@@ -160,7 +160,7 @@ def _serve(estimator: Estimator, device: str) -> None:
             if not Path(file).exists():  # another command may have got there first
                 detected = estimator.detect(Footage.open(Path(path), fps), device)
                 with whole_file(file) as partial:
-                    np.savez(partial, **detected)  # type: ignore[arg-type, unused-ignore]
+                    np.savez(partial, allow_pickle=False, **detected)
         except (InputError, OSError) as error:
             reply = ["InputError" if isinstance(error, InputError) else "OSError", str(error)]
         print(json.dumps(reply), file=replies, flush=True)

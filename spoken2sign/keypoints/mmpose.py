@@ -1,9 +1,7 @@
 """Top-down whole-body models of mmpose, by default the paper's HRNet."""
 
 import hashlib
-import pickle
 import sys
-import zipfile
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -15,7 +13,6 @@ from unittest.mock import MagicMock
 import numpy as np
 import yaml
 lazy import torch
-lazy from torch.serialization import get_unsafe_globals_in_checkpoint, safe_globals
 
 from spoken2sign.errors import InputError
 from spoken2sign.keypoints import holistic
@@ -24,6 +21,7 @@ from spoken2sign.keypoints.footage import Footage
 from spoken2sign.keypoints.holistic.faces import View, find_views, most_active
 from spoken2sign.keypoints.readers import OUTSIDE_CONFIDENCE
 from spoken2sign.keypoints.record import POINT_COUNT, SHOULDERS, Keypoints
+lazy from spoken2sign.pretrained import read_weights
 
 PAPER_CONFIG = "td-hm_hrnet-w48_dark-8xb32-210e_coco-wholebody-384x288"
 PAPER_WEIGHTS = "hrnet_w48_coco_wholebody_384x288_dark-f5726563_20200918.pth"
@@ -116,35 +114,6 @@ def _read_description(path: Path) -> tuple[str, Path, dict[str, Any]]:
         ) from error
 
 
-class _Ignored:
-    """Takes the place of the training logs and dataset notes in a checkpoint."""
-
-    def __init__(self, *_: object) -> None: ...
-
-    def __setstate__(self, _: object) -> None: ...
-
-
-def _read_weights(path: Path) -> dict[str, Any]:
-    """mmengine's own loader would run whatever the file holds."""
-    try:
-        others = get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
-        with safe_globals([(_Ignored, name) for name in others]):
-            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-        return checkpoint.get("state_dict", checkpoint)
-    except (
-        pickle.UnpicklingError,
-        RuntimeError,
-        EOFError,
-        LookupError,
-        ValueError,
-        AttributeError,
-        OSError,
-    ) as error:
-        raise InputError(
-            f"{path} is cut off, or holds something other than weights. Download it again."
-        ) from error
-
-
 @cache
 def _load_model(chosen: Mmpose, device: str) -> Any:
     sys.modules.update({name: MagicMock() for name in UNUSED_IMPORTS})
@@ -153,7 +122,8 @@ def _load_model(chosen: Mmpose, device: str) -> Any:
     options = {"model.backbone.init_cfg": None} | chosen.options  # or it would fetch ImageNet weights
     model = init_model(chosen.config_file, device=device, cfg_options=options)
     try:
-        model.load_state_dict(_read_weights(chosen.weights))
+        # mmengine's own loader would run whatever the file holds.
+        model.load_state_dict(read_weights(chosen.weights, "a file of weights"))
     except RuntimeError as error:
         raise InputError(
             f"{chosen.weights} does not fit {chosen.config}. Name the weights' config in a YAML file."

@@ -1,12 +1,12 @@
 """S3D (Xie et al., 2018), with its layers in the order of the published weights."""
 
-import pickle
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from spoken2sign.errors import InputError
+from spoken2sign.pretrained import read_weights
 
 WHERE_TO_GET = (
     "Download S3D_kinetics400.pt as https://github.com/kylemin/S3D describes, or torchvision's "
@@ -83,13 +83,10 @@ class S3D(nn.Module):
         if not Path(path).expanduser().is_file():
             raise InputError(f"There are no S3D weights at {path}. {WHERE_TO_GET}")
         own = [tensor for tensor in self.state_dict().values() if tensor.ndim]
-        try:
-            saved = torch.load(Path(path).expanduser(), map_location="cpu", weights_only=True)
-            given = [tensor for tensor in saved.values() if tensor.ndim][: len(own)]
-        except pickle.UnpicklingError, RuntimeError, EOFError, LookupError, AttributeError, OSError:
-            given = []
+        saved = read_weights(Path(path).expanduser(), "the weights of a full S3D")
+        given = [tensor for tensor in saved.values() if tensor.ndim][: len(own)]
         if [tensor.shape for tensor in given[1:]] != [tensor.shape for tensor in own[1:]]:
-            raise InputError(f"{path} is cut off, or does not hold the weights of a full S3D. {WHERE_TO_GET}")
+            raise InputError(f"{path} does not hold the weights of a full S3D. {WHERE_TO_GET}")
         for tensor, value in zip(own, given, strict=True):
             if tensor.shape == value.shape:
                 tensor.copy_(value)

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import float32, float64, int32, njit, uint64
+from numba import njit
+from numpy import float32, float64, int32, uint64
 
 # Each row's place across a pixel, in eighths. A rotated grid smooths upright fingers best.
 FOUR_SAMPLES = np.array([3, 7, 1, 5])
