@@ -1,10 +1,8 @@
 """Renders a `.glb` in Blender, which runs as a process of its own."""
 
-import importlib.util
 import json
 import os
 import shutil
-import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
@@ -29,17 +27,15 @@ FRAME_MARK = "spoken2sign frame "
 
 
 def blender_command() -> list[str]:
-    """Runs the scene's script in what the variable names, or else in `bpy`, or else in Blender."""
+    """Runs the scene's script in what the variable names, or else in Blender."""
     if named := os.environ.get(VARIABLE):
         if not (program := shutil.which(named)):
             raise InputError(
                 f"{VARIABLE} is {named}, which is no program. Name Blender, or a Python with bpy."
             )
-    elif importlib.util.find_spec("bpy"):
-        program = sys.executable
     elif not (program := shutil.which("blender") or shutil.which(MAC_BLENDER)):
         raise InputError(
-            f"Blender was not found. Run `pip install bpy`, put `blender` on the PATH, or set {VARIABLE}."
+            f"Blender was not found. Install it and put `blender` on the PATH, or set {VARIABLE}."
         )
     if Path(program).name.lower().startswith("python"):
         return [program, "-P", str(SCRIPT)]
