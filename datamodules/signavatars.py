@@ -4,13 +4,13 @@ from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
-import roma
 import torch
 from jaxtyping import Float
 
 from spoken2sign.files import open_npz
 from spoken2sign.motion import FILE_JOINTS, JOINT_COUNT, Motion, mirror_rotvecs
 from spoken2sign.networks.samples import Need
+from spoken2sign.rotations import roma
 
 from .folder import Folder
 from .recordings import Recordings

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
 from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz, whole_file
+from spoken2sign.rotations import roma
 
 JOINT_COUNT = 55
 SHAPE_COUNT = 10

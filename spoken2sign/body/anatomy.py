@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -12,6 +11,7 @@ from torch.nn.functional import normalize
 from spoken2sign.body.layout import FINGERS, FINGERTIP_VERTICES, JOINTS, PARENTS, SIDES
 from spoken2sign.body.model import Body
 from spoken2sign.motion import JOINT_COUNT, mirror_rotvecs
+from spoken2sign.rotations import roma
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import roma
 import torch
 from einops import einsum
 from jaxtyping import Float, Int
@@ -16,6 +15,7 @@ from spoken2sign.body.layout import JOINTS, PARENTS, SITES_AFTER_FACE, SITES_BEF
 from spoken2sign.errors import InputError
 from spoken2sign.files import ASSETS, open_npz
 from spoken2sign.motion import EXPRESSION_COUNT, JOINT_COUNT, SHAPE_COUNT, Motion
+from spoken2sign.rotations import roma
 
 OPEN_BODY = ASSETS / "body" / "open_body.npz"
 OTHER_MODELS = {24: "SMPL", 52: "SMPL+H", 16: "MANO", 5: "FLAME"}  # by their number of joints

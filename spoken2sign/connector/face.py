@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -16,6 +15,7 @@ from spoken2sign.body.model import Body
 from spoken2sign.connector.distance import eased
 from spoken2sign.connector.solids import solids_of
 from spoken2sign.motion import Motion
+from spoken2sign.rotations import roma
 from spoken2sign.signing import PlannedSign
 
 Span = tuple[PlannedSign, int, int]  # its first frame, and the one after its last

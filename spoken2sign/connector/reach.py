@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -12,6 +11,7 @@ from spoken2sign.body.anatomy import Anatomy
 from spoken2sign.body.layout import JOINTS, SIDES
 from spoken2sign.body.model import Body
 from spoken2sign.motion import Motion
+from spoken2sign.rotations import roma
 
 COLLARS, SHOULDERS, ELBOWS, WRISTS = (
     [JOINTS[f"{side}_{part}"] for side in SIDES] for part in ("collar", "shoulder", "elbow", "wrist")

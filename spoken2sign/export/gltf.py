@@ -6,10 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import roma
 
 from spoken2sign.body.avatar import Avatar
 from spoken2sign.body.layout import EXPRESSION_NAMES, JOINT_NAMES, PARENTS
+from spoken2sign.rotations import roma
 from spoken2sign.signing import Signing
 
 COMPONENT_TYPES = {"uint8": 5121, "uint32": 5125, "float32": 5126}

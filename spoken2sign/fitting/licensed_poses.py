@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -13,6 +12,7 @@ from spoken2sign.errors import InputError
 from spoken2sign.files import open_npz
 from spoken2sign.motion import FILE_JOINTS, JOINT_COUNT
 from spoken2sign.pretrained import read_weights
+from spoken2sign.rotations import roma
 
 SAMPLES = 20_000
 # The decoder's three layers and the slope of its activation, in versions 1 and 2.

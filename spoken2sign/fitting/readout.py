@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -19,6 +18,7 @@ from spoken2sign.fitting.rig import Rig
 from spoken2sign.fitting.state import ANGLES, CAMERA, ORIENTATION, SHAPE, SLIDE, State, part
 from spoken2sign.keypoints.record import ELBOWS, SHOULDERS, WRISTS, Keypoints
 from spoken2sign.motion import Motion
+from spoken2sign.rotations import roma
 
 SCORED_POINTS = [*SHOULDERS, *ELBOWS, *WRISTS, *HAND_POINTS[0], *HAND_POINTS[1]]
 CONFIDENT = 0.3

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -30,6 +29,7 @@ from spoken2sign.fitting.threads import own_threads
 from spoken2sign.fitting.timeline import Timeline
 from spoken2sign.keypoints.record import EARS, SHOULDERS
 from spoken2sign.motion import Motion
+from spoken2sign.rotations import roma
 
 CPU = torch.device("cpu")
 ARM_JOINTS = [JOINTS[f"{side}_{joint}"] for side in SIDES for joint in ("shoulder", "elbow", "wrist")]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
-import roma
 import torch
 from jaxtyping import Float
 
@@ -13,6 +12,7 @@ from spoken2sign.body.layout import FINGERS, FINGERTIP_VERTICES, JOINTS, SIDES
 from spoken2sign.body.model import Body
 from spoken2sign.notation.geometry import Points, Rotmats, turned, unit
 from spoken2sign.notation.sign import SHAPE_HINGES, Handshape
+from spoken2sign.rotations import roma
 
 PARTS = (
     *("palm", "back", "heel", "wrist", "index-edge", "pinky-edge"),

@@ -8,7 +8,6 @@ from itertools import repeat
 
 import numba
 import numpy as np
-import roma
 import torch
 from jaxtyping import UInt8
 
@@ -23,6 +22,7 @@ from spoken2sign.rendering.framing import CHUNK_FRAMES, frame_signer
 from spoken2sign.rendering.lighting import Studio
 from spoken2sign.rendering.look import Look
 from spoken2sign.rendering.raster import FOUR_SAMPLES, NEAREST, Canvas, kernel, project
+from spoken2sign.rotations import roma
 from spoken2sign.signing import Signing
 
 Picture = UInt8[np.ndarray, "height width 3"]

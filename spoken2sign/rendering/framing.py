@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-import roma
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -14,6 +13,7 @@ from spoken2sign.body.model import Body
 from spoken2sign.camera import Camera
 from spoken2sign.motion import Motion
 from spoken2sign.rendering.look import Look
+from spoken2sign.rotations import roma
 
 DISTANCE = 2.4  # metres, about as far as a person one signs to
 CHUNK_FRAMES = 256
