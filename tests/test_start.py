@@ -23,3 +23,9 @@ def test_a_command_loads_only_what_it_needs(arguments, unwanted, tmp_path):
     loaded = set(done.stdout.splitlines()[-1].split())
     assert "spoken2sign.cli" in loaded
     assert not loaded & unwanted
+
+
+def test_translate_keeps_torch_out_of_garbage_collection():
+    code = "import gc, sys; from spoken2sign.cli import main; main(['translate', 'Hello', '--json']); "
+    code += "tensor = sys.modules['torch'].Tensor; assert not any(one is tensor for one in gc.get_objects())"
+    subprocess.run([sys.executable, "-c", code], check=True)

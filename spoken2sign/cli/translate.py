@@ -16,7 +16,7 @@ from spoken2sign.body.palette import SKIN_TONES
 from spoken2sign.errors import InputError
 from spoken2sign.export import SUFFIXES, check_outputs
 from spoken2sign.rendering import Look
-lazy from spoken2sign.api import MissingWord, Sentence, Signer, Translation, read_sentences
+lazy from spoken2sign.api import MissingWord, Sentence, Translation, read_sentences
 lazy from spoken2sign.pipeline.folder import Run
 
 NUMBER = "{n}"
@@ -106,6 +106,8 @@ def run(verb: str, arguments: Sequence[str]) -> None:
     look = Look(options.size, options.background, options.skin, options.view, options.captions)
     with _lasting_objects():
         rows = _read_rows(options)
+        from spoken2sign.api import Signer  # not lazy, since torch must load inside this block
+
     if options.run:
         _take_from_run(options)
     passed_on = ("dictionary", "translator", "connector", "takes", "missing", "speed", "left_handed", "body")
@@ -150,7 +152,7 @@ def _size(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2] or sides[1])
 
 
-def _read_rows(options: argparse.Namespace) -> "Sequence[str | Sentence]":
+def _read_rows(options: argparse.Namespace) -> Sequence[str | Sentence]:
     if options.csv and options.text is not None:
         raise InputError("There is both a TEXT and a --csv table. Give one of them.")
     if options.csv:
@@ -176,7 +178,7 @@ def _read_rows(options: argparse.Namespace) -> "Sequence[str | Sentence]":
     return [line for line in text.splitlines() if line.strip()]
 
 
-def _print_missing(missing: "Sequence[MissingWord]", as_json: bool) -> None:
+def _print_missing(missing: Sequence[MissingWord], as_json: bool) -> None:
     if as_json:
         _print_json({"missing": [entry._asdict() for entry in missing]})
         return
