@@ -17,6 +17,7 @@ lazy from jsonschema import ValidationError
 from spoken2sign.cli.configs import find_config, read_config
 from spoken2sign.errors import InputError
 from spoken2sign.files import whole_file
+from spoken2sign.pipeline.settings import without
 
 Trial = dict[str, Any]
 
@@ -71,7 +72,7 @@ def read_sweep(path: Path) -> dict[str, Any]:
 
     sweep = read_config(path)
     try:
-        SweepConfig(_search_of(sweep))
+        SweepConfig(without(sweep, *SERVER_KEYS))
     except (ValidationError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise InputError(
             f"{path} is not a W&B sweep: {' '.join(str(error).split())[:300]}. Correct it."
@@ -88,10 +89,6 @@ def read_sweep(path: Path) -> dict[str, Any]:
     return sweep | {"command": command[1:]}
 
 
-def _search_of(sweep: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in sweep.items() if key not in SERVER_KEYS}
-
-
 def next_settings(sweep: dict[str, Any], trials: list[Trial]) -> dict[str, Any] | None:
     from sweeps import RunState, SweepRun, next_run
 
@@ -103,7 +100,7 @@ def next_settings(sweep: dict[str, Any], trials: list[Trial]) -> dict[str, Any] 
         )
         for trial in trials
     ]
-    found = next_run(_search_of(sweep), runs, validate=True)
+    found = next_run(without(sweep, *SERVER_KEYS), runs, validate=True)
     return found and {name: entry["value"] for name, entry in found.config.items()}
 
 

@@ -68,7 +68,7 @@ class Views:
             )
 
     @property
-    def needs(self) -> "tuple[Need, ...]":
+    def needs(self) -> tuple[Need, ...]:
         return (self.source,)
 
     def __call__(self, sample: Sample, random: np.random.Generator | None = None) -> list[Keypoints]:

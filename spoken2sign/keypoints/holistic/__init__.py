@@ -12,6 +12,7 @@ from spoken2sign.errors import InputError
 from spoken2sign.keypoints.footage import Footage
 from spoken2sign.keypoints.holistic.cleanup import FACE_68, to_keypoints
 from spoken2sign.keypoints.holistic.faces import View, find_views, most_active
+from spoken2sign.keypoints.holistic.regions import as_xy
 from spoken2sign.keypoints.holistic.tracking import Tracker
 from spoken2sign.keypoints.holistic.weights import has_models, models_folder
 
@@ -44,7 +45,7 @@ def _track(footage: Footage, view: View, every: int = 1) -> dict[str, np.ndarray
             brightest = np.maximum(brightest, picture)
     arrays = {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
     for name in ("pose", "face", "hands"):
-        arrays[name] = np.stack([arrays[name].real, arrays[name].imag], -1) + view.crop[0]
+        arrays[name] = as_xy(arrays[name]) + view.crop[0]
     # Black bars are no part of the picture, and these two show where they are.
     arrays |= {"row_light": brightest.mean((1, 2)), "column_light": brightest.mean((0, 2))}
     arrays = {name: array.astype(np.float32) for name, array in arrays.items()}

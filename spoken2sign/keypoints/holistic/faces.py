@@ -12,7 +12,7 @@ from jaxtyping import Float
 
 from spoken2sign.keypoints.footage import Footage, Picture
 from spoken2sign.keypoints.holistic.networks import FAR_FACE
-from spoken2sign.keypoints.holistic.regions import Region
+from spoken2sign.keypoints.holistic.regions import Region, as_xy
 from spoken2sign.keypoints.people import signing_activity
 from spoken2sign.keypoints.record import Keypoints
 
@@ -89,7 +89,7 @@ def _faces(picture: Picture) -> list[Box]:
     for tile in tiles:
         part = View(tile).of(picture)
         for found in FAR_FACE.find(part, Region.whole(part)):
-            face = tile[0] + np.stack([found.corners.real, found.corners.imag], -1)
+            face = tile[0] + as_xy(found.corners)
             if all(_apart(face, other) > 0.8 for other in faces):
                 faces.append(face)
     return faces

@@ -17,6 +17,10 @@ def as_points(coordinates: Float[np.ndarray, "*points axes"]) -> Points:
     return coordinates[..., 0] + 1j * coordinates[..., 1]
 
 
+def as_xy(points: Points) -> Float[np.ndarray, "*points 2"]:
+    return np.stack([points.real, points.imag], -1)
+
+
 class Region(NamedTuple):
     centre: complex
     across: complex  # from its left edge to its right
